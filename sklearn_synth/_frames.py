@@ -1,0 +1,1 @@
+"""Arrays, pandas and polars through one code path."""
