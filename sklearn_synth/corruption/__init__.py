@@ -1,1 +1,7 @@
-__all__: list[str] = []
+from sklearn_synth.corruption._labels import LabelFlipper
+from sklearn_synth.corruption._responses import ResponseContaminator
+
+__all__ = [
+    "LabelFlipper",
+    "ResponseContaminator",
+]

@@ -1,0 +1,227 @@
+"""Label noise."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_synth._random import RandomStateLike
+from sklearn_synth._validation import StrOptions, check_size
+from sklearn_synth.corruption._target import TargetCorruptor, lowest
+from sklearn_synth.corruption._target_geometry import (
+    distances_from_boundary,
+    standardize,
+)
+from sklearn_synth.corruption._target_transitions import (
+    check_transition_matrix,
+    follow_transitions,
+)
+
+_DEFAULT_RATE = 0.1
+# A row's weight falls by a factor of e with each tenth of the rows that are harder.
+_BOUNDARY_PREFERENCE = 10
+
+
+class LabelFlipper(TargetCorruptor):
+    """Change an exact share of the labels, each to another class.
+
+    It acts on training data only, through `fit_resample`. Chain it with
+    :func:`~sklearn_synth.make_pipeline`, or wrap a model in
+    :class:`~sklearn_synth.CorruptedTargetClassifier`.
+
+    Parameters
+    ----------
+    rate : float in [0, 1], default=0.1
+        Exactly ``round(rate * n_samples)`` labels change; in a multilabel matrix, that
+        share of the cells. With one seed, a label that changes at one rate changes, to
+        the same class, at every higher rate.
+    mechanism : {"uniform", "boundary"}, default="uniform"
+        Which labels change, and to what.
+
+        - "uniform": any row as likely as any other, to any other class alike.
+        - "boundary": rows near the boundary between their class and another are
+          preferred, and take that other class. See the notes.
+    transition_matrix : array-like of shape (n_classes, n_classes), default=None
+        The share of each true class (a row) that is observed as each class (a column),
+        in the order of ``classes_``, or by label in a pandas frame whose index and
+        columns are the classes. Each share is met to the nearest count that keeps the
+        row's total. It replaces `rate` and `mechanism`: setting either is an error.
+    random_state : int, RandomState, Generator or None, default=None
+        Pass an int for the same flips in every call.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels found in y. For a multilabel matrix, the cells' 0 and 1.
+    mask_ : ndarray of bool, with the shape of y
+        True where the label changed.
+    transition_matrix_ : ndarray of shape (n_classes, n_classes)
+        What happened: the share of each true class that ended as each class.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if all are strings.
+
+    See Also
+    --------
+    ResponseContaminator : The counterpart for regression.
+
+    Notes
+    -----
+    "boundary" takes a row's mean distance to its five nearest neighbours in each class,
+    among a sample of about a thousand rows. The smaller the gap between its own class
+    and the nearest other, the harder the row. Rows are drawn without replacement, with
+    weight ``exp(-10 q)``, where q is the share of rows that are harder.
+
+    Distances do not depend on the columns' units. Numbers and dates are standardized,
+    with gaps at the mean; text and categories are one-hot encoded, with gaps as a
+    level. Every column counts alike, so many irrelevant ones blur the boundary.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_synth import LabelFlipper
+    >>> X = np.arange(100).reshape(-1, 1)
+    >>> y = np.repeat(["cat", "dog"], 50)
+    >>> _, noisy = LabelFlipper(0.2, random_state=0).fit_resample(X, y)
+    >>> int((noisy != y).sum())
+    20
+
+    Take three cats in ten for dogs, and never a dog for a cat:
+
+    >>> flipper = LabelFlipper(transition_matrix=[[0.7, 0.3], [0, 1]]).fit(X, y)
+    >>> flipper.transition_matrix_
+    array([[0.7, 0.3],
+           [0. , 1. ]])
+    """
+
+    _parameter_constraints = {
+        **TargetCorruptor._parameter_constraints,
+        "mechanism": [StrOptions({"uniform", "boundary"})],
+        "transition_matrix": ["array-like", None],
+    }
+
+    def __init__(
+        self,
+        rate: float = _DEFAULT_RATE,
+        *,
+        mechanism: str = "uniform",
+        transition_matrix: ArrayLike | None = None,
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.mechanism = mechanism
+        self.transition_matrix = transition_matrix
+        self.random_state = random_state
+
+    @property
+    def transition_matrix_(self) -> np.ndarray:
+        """The share of each true class that ended as each class."""
+        # Built on request: with many classes it is far larger than y.
+        check_is_fitted(self, "mask_")
+        sizes, true, observed = self._flips
+        check_size("transition_matrix_", len(sizes), len(sizes))
+        counts = np.diag(sizes - np.bincount(true, minlength=len(sizes)))
+        np.add.at(counts, (true, observed), 1)
+        unchanged = np.eye(len(sizes))  # for the 1 of a matrix of zeros, or the reverse
+        return np.divide(counts, sizes[:, None], unchanged, where=sizes[:, None] > 0)
+
+    def _corrupt(
+        self, X: Any, y: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        classes, sizes, codes = _encode(y)
+        if self.transition_matrix is not None:
+            cells, observed = follow_transitions(self._matrix(classes), codes, rng)
+        elif self.mechanism == "boundary":
+            cells, observed = self._flip_near_boundary(X, codes.reshape(y.shape), rng)
+        else:
+            keys = rng.bit_generator.random_raw(len(codes))
+            cells = lowest(keys, self.rate)
+            # A key's high bits chose the cell; its low bits choose the new class.
+            steps = 1 + (keys[cells] % (len(classes) - 1)).astype(np.intp)
+            observed = (codes[cells] + steps) % len(classes)
+        self.classes_, self._flips = classes, (sizes, codes[cells], observed)
+        flipped, mask = y.flatten(), np.zeros(y.size, dtype=bool)
+        flipped[cells], mask[cells] = classes[observed], True
+        return flipped, mask
+
+    def _matrix(self, classes: np.ndarray) -> np.ndarray:
+        if self.rate != _DEFAULT_RATE or self.mechanism != "uniform":
+            raise ValueError(
+                f"transition_matrix replaces rate and mechanism, got rate={self.rate} "
+                f"and mechanism={self.mechanism!r}. Leave both at their defaults, or "
+                "set transition_matrix=None."
+            )
+        return check_transition_matrix(self.transition_matrix, classes)
+
+    def _flip_near_boundary(
+        self, X: Any, codes: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        blocks = standardize(X)
+        outputs = [distances_from_boundary(blocks, column, rng) for column in codes.T]
+        margins, rivals = (np.stack(p, axis=1) for p in zip(*outputs, strict=True))
+        if margins.min() == margins.max():
+            raise ValueError(
+                "mechanism='boundary' has no rows to prefer: in this X all are equally "
+                "near a class boundary. Use mechanism='uniform'."
+            )
+        if codes.shape[1] > 1:
+            rivals = 1 - codes  # also for a label that no row, or every row, has
+        share_harder = rankdata(margins) / margins.size
+        # The lowest of exponential / weight is a weighted draw without replacement.
+        keys = rng.standard_exponential(margins.size)
+        cells = lowest(keys * np.exp(_BOUNDARY_PREFERENCE * share_harder), self.rate)
+        return cells, rivals.ravel()[cells]
+
+
+def _encode(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the sorted classes, their sizes, and each cell's position among them."""
+    codes, found = pd.factorize(y.ravel())
+    if codes.min() < 0:
+        raise ValueError(
+            f"y has {np.sum(codes < 0)} missing labels. Drop or fill those rows first."
+        )
+    if y.shape[1] > 1:
+        classes = _indicator_values(found)
+    else:
+        classes = _sorted_classes(found, n_samples=len(y))
+    positions = np.searchsorted(classes, found)
+    sizes = np.zeros(len(classes), dtype=np.intp)
+    sizes[positions] = np.bincount(codes)
+    return classes, sizes, positions.astype(np.min_scalar_type(len(classes)))[codes]
+
+
+def _indicator_values(found: np.ndarray) -> np.ndarray:
+    if others := [value for value in found.tolist() if value not in (0, 1)]:
+        raise ValueError(
+            f"A y of several columns should be a multilabel matrix of 0 and 1, but it "
+            f"holds {others[0]!r}. Flip columns of other labels one at a time."
+        )
+    return np.array([0, 1]).astype(found.dtype)
+
+
+def _sorted_classes(found: np.ndarray, n_samples: int) -> np.ndarray:
+    kind = pd.api.types.infer_dtype(found)
+    if kind in ("floating", "mixed-integer-float"):
+        numbers = found.astype(np.float64)
+        fractions = numbers[(numbers != numbers.round()) | np.isinf(numbers)]
+        if len(fractions):
+            raise ValueError(
+                f"y is continuous (it holds {fractions[0]}), and LabelFlipper needs "
+                "class labels. For a regression target use ResponseContaminator."
+            )
+    if len(found) == 1:
+        raise ValueError(
+            f"y has one class only ({found.tolist()[0]!r}, n_samples={n_samples}), so "
+            "there is no other class to flip a label to."
+        )
+    try:
+        return np.sort(found)
+    except TypeError as error:
+        raise ValueError(
+            f"y mixes labels of types that cannot be sorted ({error}). Convert them to "
+            "one type."
+        ) from error
