@@ -1,0 +1,114 @@
+"""The losses, each with its derivative with respect to the network's outputs.
+
+Tensors here are outputs by rows. Row weights are folded into a table of constants once
+per fit, so that a weighted step costs no more than a plain one.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+
+class Loss(Protocol):
+    """A weighted sum over rows."""
+
+    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the constants that `bind` needs, one column per row."""
+
+    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+        """Return a step that gives the loss and turns `outputs` into its derivative."""
+
+    def score(
+        self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> float:
+        """Return what the estimator's ``score`` would."""
+
+
+class LogisticLoss:
+    """Cross-entropy with one logit for each yes-or-no label."""
+
+    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        signs = 1.0 - 2.0 * targets
+        return np.vstack([signs, signs * weights, np.tile(weights, (len(signs), 1))])
+
+    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+        logits = outputs.view(-1)
+        signs, signed_weights, weights = table.view(3, -1)
+
+        def step() -> Tensor:
+            # On signed logits, small losses do not drown in the rounding of large ones.
+            loss = softplus(logits.mul_(signs), 1, 40).dot(weights)
+            logits.sigmoid_().mul_(signed_weights)
+            return loss
+
+        return step
+
+    def score(
+        self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> float:
+        return np.average(((outputs > 0) == targets).all(axis=0), weights=weights)
+
+
+class SoftmaxLoss:
+    """Cross-entropy with one logit for each of several exclusive classes."""
+
+    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.vstack([targets * -weights, weights])
+
+    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+        minus_targets, weights = table[:-1], table[-1]
+        flat_minus_targets = minus_targets.view(-1)
+
+        def step() -> Tensor:
+            loss = outputs.log_softmax(0).view(-1).dot(flat_minus_targets)
+            torch.addcmul(minus_targets, outputs.softmax(0), weights, out=outputs)
+            return loss
+
+        return step
+
+    def score(
+        self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> float:
+        return np.average(outputs.argmax(0) == targets.argmax(0), weights=weights)
+
+
+class SquaredLoss:
+    """Half the squared error, summed over the outputs."""
+
+    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        halves = np.tile(weights / 2, (len(targets), 1))
+        return np.vstack([targets, halves])
+
+    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+        predictions = outputs.view(-1)
+        targets, half_weights = table.view(2, -1)
+
+        def step() -> Tensor:
+            weighted = predictions.sub_(targets) * half_weights
+            loss = weighted.dot(predictions)
+            torch.add(weighted, weighted, out=predictions)
+            return loss
+
+        return step
+
+    def score(
+        self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> float:
+        mean = np.average(targets, axis=1, weights=weights, keepdims=True)
+        unexplained = (targets - outputs) ** 2 @ weights
+        total = (targets - mean) ** 2 @ weights
+        # As r2_score has it, a constant target scores 0.
+        share = np.divide(unexplained, total, out=np.ones_like(total), where=total > 0)
+        return 1 - share.mean()
+
+
+# By the name of the output activation.
+LOSSES: dict[str, Loss] = {
+    "logistic": LogisticLoss(),
+    "softmax": SoftmaxLoss(),
+    "identity": SquaredLoss(),
+}

@@ -1,0 +1,73 @@
+"""What a solver minimises: the penalised loss on the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from sklearn.utils import gen_even_slices
+
+from sklearn_synth.neural_network._line_search import Point
+from sklearn_synth.neural_network._losses import LOSSES
+from sklearn_synth.neural_network._network import Architecture, Network
+from sklearn_synth.neural_network._rows import Rows
+
+# On a CPU, a block of rows should keep its activations in the cache.
+_BLOCK_CELLS = {"cpu": 2**17, "cuda": 2**27}
+_MIN_BLOCK_ROWS = 512
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise the weighted mean loss plus ``alpha * sum(W**2) / (2 * n)``.
+
+    ``n`` is the sum of the row weights.
+    """
+
+    architecture: Architecture
+    rows: Rows
+    alpha: float
+    device: torch.device
+
+    def table(self, total: float = 1.0) -> np.ndarray:
+        """Return the loss's constants, for row weights that sum to `total`."""
+        shares = self.rows.weights * (total / self.rows.weights.sum())
+        return LOSSES[self.architecture.output].tabulate(self.rows.Y.T, shares)
+
+    def decay(self) -> np.ndarray:
+        """Return the penalty's curvature along each parameter."""
+        return self.architecture.decay(self.alpha / self.rows.weights.sum())
+
+
+class Objective:
+    """The value and gradient of a problem over all its rows, in one precision."""
+
+    def __init__(self, problem: Problem, dtype: torch.dtype) -> None:
+        network = self._network = Network(problem.architecture, dtype, problem.device)
+        X, table = problem.rows.X, problem.table()
+        block_rows = _BLOCK_CELLS[problem.device.type] // sum(
+            problem.architecture.sizes[1:]
+        )
+        n_blocks = -(-X.shape[0] // max(block_rows, _MIN_BLOCK_ROWS))
+        self._steps = [
+            network.bind(network.inputs(X[block]), network.tensor(table[:, block]))
+            for block in gen_even_slices(X.shape[0], n_blocks)
+        ]
+        self._decay = problem.decay()
+        self._point = np.empty_like(self._decay)
+        self._gradient = np.empty_like(self._decay)
+        self._host_point = torch.from_numpy(self._point)
+        self._host_gradient = torch.from_numpy(self._gradient)
+
+    def __call__(self, point: np.ndarray) -> Point:
+        network = self._network
+        self._point[:] = point
+        network.parameters.copy_(self._host_point)
+        network.gradient.zero_()
+        value = 0.0
+        for step in self._steps:
+            value += step().item()
+        self._host_gradient.copy_(network.gradient)
+        gradient = self._decay * point
+        value += 0.5 * float(gradient.dot(point))
+        gradient += self._gradient
+        return Point(point, value, gradient)

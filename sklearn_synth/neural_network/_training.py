@@ -1,0 +1,135 @@
+"""The loop that drives either solver, and the rules that end it early."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+from sklearn.model_selection import train_test_split
+from tqdm import tqdm
+
+from sklearn_synth.neural_network._inference import forward
+from sklearn_synth.neural_network._losses import LOSSES
+from sklearn_synth.neural_network._network import Architecture
+from sklearn_synth.neural_network._rows import Rows
+
+
+class Solver(Protocol):
+    """Yields the loss after each iteration, and stops if it has converged."""
+
+    loss: float
+
+    @property
+    def parameters(self) -> np.ndarray: ...
+
+    def __iter__(self) -> Iterator[float]: ...
+
+
+class Patience:
+    """Counts the iterations since any of some quantities last fell by `tol`."""
+
+    def __init__(self, limit: float, tol: float) -> None:
+        self._limit, self._tol = limit, tol
+        self._lowest: dict[str, float] = {}
+        self._n_idle = 0
+
+    def runs_out(self, **quantities: float) -> bool:
+        """Record one iteration, and say whether to stop."""
+        self._n_idle += 1
+        for name, value in quantities.items():
+            lowest = self._lowest.get(name, math.inf)
+            if value < lowest - self._tol:
+                self._n_idle = 0
+            self._lowest[name] = min(lowest, value)
+        return self._n_idle > self._limit
+
+
+class Validation(NamedTuple):
+    """Held-out rows on which a network is judged."""
+
+    architecture: Architecture
+    rows: Rows
+
+    def __call__(self, parameters: np.ndarray) -> tuple[float, float]:
+        """Return the score and the mean loss."""
+        (X, Y, weights), loss = self.rows, LOSSES[self.architecture.output]
+        layers = self.architecture.unpack(parameters)
+        outputs = forward(X, *layers, self.architecture.activation).T
+        table = loss.tabulate(Y.T, weights / weights.sum())
+        step = loss.bind(*(torch.from_numpy(a.copy()) for a in (outputs, table)))
+        return float(loss.score(outputs, Y.T, weights)), step().item()
+
+
+def hold_out(
+    rows: Rows, fraction: float, *, stratify: bool, seed: int
+) -> tuple[Rows, Rows]:
+    """Split into training and validation rows."""
+    n_rows = len(rows.Y)
+    problem = (
+        f"early_stopping=True cannot hold out validation_fraction={fraction} of "
+        f"n_samples={n_rows} rows. Give more rows, change the fraction, or turn it off."
+    )
+    if math.ceil(fraction * n_rows) < 2:
+        raise ValueError(f"{problem} The validation set needs at least 2 rows.")
+    classes = rows.Y @ np.arange(1, rows.Y.shape[1] + 1) if stratify else None
+    try:
+        train, validation = train_test_split(
+            np.arange(n_rows), test_size=fraction, stratify=classes, random_state=seed
+        )
+    except ValueError as error:
+        raise ValueError(f"{problem} {error}") from error
+    return rows.take(train), rows.take(validation)
+
+
+class Outcome(NamedTuple):
+    """The chosen parameters with their loss, and the course of the training."""
+
+    parameters: np.ndarray
+    loss: float
+    losses: list[float]
+    scores: list[float]
+    converged: bool
+
+
+def train(
+    solver: Solver,
+    max_iter: int,
+    patience: Patience | None,
+    validation: Validation | None,
+    verbose: bool,
+) -> Outcome:
+    """Iterate until the solver converges, patience runs out or `max_iter` is reached.
+
+    With validation rows the outcome is the iteration that scored best on them. A
+    small set's accuracy moves in coarse steps, so a falling validation loss also
+    counts as progress, and breaks ties.
+    """
+    losses: list[float] = []
+    scores: list[float] = []
+    best, chosen, stopped = (-math.inf, -math.inf), None, False
+    iterations = islice(solver, max_iter)
+    for loss in _show_progress(iterations, max_iter) if verbose else iterations:
+        losses.append(loss)
+        watched = {"loss": loss}
+        if validation is not None:
+            parameters = solver.parameters
+            score, held_out_loss = validation(parameters)
+            scores.append(score)
+            watched = {"error": -score, "loss": held_out_loss}
+            if (score, -held_out_loss) > best:
+                best, chosen = (score, -held_out_loss), (parameters, loss)
+        stopped = patience is not None and patience.runs_out(**watched)
+        if stopped:
+            break
+    parameters, loss = chosen or (solver.parameters, solver.loss)
+    return Outcome(parameters, loss, losses, scores, stopped or len(losses) < max_iter)
+
+
+def _show_progress(losses: Iterator[float], max_iter: int) -> Iterator[float]:
+    with tqdm(total=max_iter, desc="Training") as bar:
+        for loss in losses:
+            bar.set_postfix(loss=loss, refresh=False)
+            bar.update()
+            yield loss
