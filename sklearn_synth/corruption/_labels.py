@@ -134,7 +134,8 @@ class LabelFlipper(TargetCorruptor):
     ) -> tuple[np.ndarray, np.ndarray]:
         classes, sizes, codes = _encode(y)
         if self.transition_matrix is not None:
-            cells, observed = follow_transitions(self._matrix(classes), codes, rng)
+            shares = self._matrix(classes)
+            cells, observed = follow_transitions(shares, sizes, codes, rng)
         elif self.mechanism == "boundary":
             cells, observed = self._flip_near_boundary(X, codes.reshape(y.shape), rng)
         else:

@@ -26,7 +26,11 @@ _N_NEIGHBORS = 5
 _CELLS_PER_CHUNK = 2**17
 # Rounding keeps equal distances equal when a column is given in other units.
 _DECIMALS = 5
+_NO_DATE = np.datetime64("NaT", "us")
 _NUMBERS = {"boolean", "decimal", "empty", "floating", "integer", "mixed-integer-float"}
+_UNUSABLE = (
+    "Column {!r} of X holds neither numbers nor categories ({}). Encode it or drop it."
+)
 
 
 def standardize(X: Any) -> Blocks:
@@ -108,11 +112,13 @@ def _columns(X: Any) -> Iterator[tuple[Any, np.ndarray]]:
     if isinstance(X, pd.DataFrame):
         for name, column in X.items():
             if column.dtype.kind == "M":  # with a time zone, dates would be objects
-                yield name, column.to_numpy(dtype="datetime64[us]", na_value=np.nan)
+                yield name, column.to_numpy("datetime64[us]", na_value=_NO_DATE)
             else:
                 yield name, column.to_numpy()
     elif nw.dependencies.is_into_dataframe(X):
         for column in nw.from_native(X, eager_only=True).iter_columns():
+            if column.dtype.is_nested():
+                raise ValueError(_UNUSABLE.format(column.name, column.dtype))
             yield column.name, column.to_numpy()
     else:
         array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
@@ -158,10 +164,7 @@ def _indicators(name: Any, column: np.ndarray) -> list[sparse.csr_array]:
     try:
         codes, levels = pd.factorize(column, use_na_sentinel=False)
     except TypeError as error:
-        raise ValueError(
-            f"Column {name!r} of X holds neither numbers nor categories ({error}). "
-            "Encode it or drop it first."
-        ) from error
+        raise ValueError(_UNUSABLE.format(name, error)) from error
     n_rows = len(codes)
     if len(levels) in (1, n_rows):
         return []

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sklearn_synth.corruption._target import lowest
+
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
     """Return the matrix as floats in the order of `classes`, or say what is wrong."""
@@ -37,19 +39,22 @@ def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
 
 
 def follow_transitions(
-    shares: np.ndarray, codes: np.ndarray, rng: np.random.Generator
+    shares: np.ndarray, sizes: np.ndarray, codes: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the cells that change class, and their new classes."""
     n_classes = len(shares)
-    # Staying comes last, so that a class's flips grow from the front of its queue.
-    targets = (np.arange(n_classes)[:, None] + np.arange(1, n_classes + 1)) % n_classes
-    sizes = np.bincount(codes, minlength=n_classes)
-    counts = _apportion(sizes, np.take_along_axis(shares, targets, axis=1))
-    observed = np.repeat(targets.ravel(), counts.ravel())
-    queue = rng.permutation(len(codes))
-    queue = queue[np.argsort(codes[queue], kind="stable")]
-    changed = observed != np.repeat(np.arange(n_classes), sizes)
-    return queue[changed], observed[changed]
+    counts = _apportion(sizes, shares)
+    np.fill_diagonal(counts, 0)
+    n_flips = counts.sum(axis=1)
+    keys = rng.bit_generator.random_raw(len(codes))
+    members = np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])
+    flips = []
+    for cells, count in zip(members, n_flips, strict=True):
+        chosen = cells[lowest(keys[cells], count / max(len(cells), 1))]
+        # In the order of their keys, so that the new class owes nothing to position.
+        flips.append(chosen[np.argsort(keys[chosen])])
+    observed = np.repeat(np.tile(np.arange(n_classes), n_classes), counts.ravel())
+    return np.concatenate(flips), observed
 
 
 def _apportion(sizes: np.ndarray, shares: np.ndarray) -> np.ndarray:
