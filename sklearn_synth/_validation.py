@@ -5,12 +5,14 @@ from numbers import Integral, Real
 
 import numpy as np
 from sklearn.base import _fit_context as fit_context
+from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import (
     HasMethods,
     Interval,
     StrOptions,
     validate_params,
 )
+from sklearn.utils._user_interface import _print_elapsed_time as print_elapsed_time
 
 __all__ = [
     "COUNT",
@@ -24,6 +26,8 @@ __all__ = [
     "StrOptions",
     "check_size",
     "fit_context",
+    "print_elapsed_time",
+    "safe_indexing",
     "validate_params",
 ]
 
