@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import (
     RandomStateLike,
@@ -21,6 +21,7 @@ from sklearn_synth._random import (
 from sklearn_synth._validation import check_size, fit_context
 from sklearn_synth.neural_network._adam import Adam, AdamState
 from sklearn_synth.neural_network._inference import build_module, forward
+from sklearn_synth.neural_network._inputs import check_features
 from sklearn_synth.neural_network._network import Architecture
 from sklearn_synth.neural_network._objective import Problem
 from sklearn_synth.neural_network._parameters import (
@@ -40,7 +41,6 @@ from sklearn_synth.neural_network._training import (
     train,
 )
 
-X_FORMAT = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 _MAX_FULL_BATCH_ROWS = 50_000
 _AUTO_BATCH_SIZE = 200
 
@@ -144,7 +144,7 @@ class BaseMLP(BaseEstimator, ABC):
     def _outputs(self, X: Any) -> np.ndarray:
         """Return the output units' values, before `out_activation_`."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **X_FORMAT)
+        X = check_features(self, X)
         return forward(X, self.coefs_, self.intercepts_, self._architecture.activation)
 
     def _has_partial_fit(self) -> bool:
@@ -204,10 +204,7 @@ class BaseMLP(BaseEstimator, ABC):
     def _choose_solver(self, n_rows: int, partial: bool) -> str:
         """Return the solver to run, and warn of the settings that it cannot use."""
         for_adam = self._changed("batch_size", "learning_rate_init", "shuffle")
-        unused = []
-        if not self.early_stopping:
-            for_adam += self._changed("n_iter_no_change")
-            unused += self._changed("validation_fraction")
+        unused = [] if self.early_stopping else self._changed("validation_fraction")
         solver = self.solver
         if solver == "auto":
             large = n_rows > _MAX_FULL_BATCH_ROWS
@@ -240,7 +237,7 @@ class BaseMLP(BaseEstimator, ABC):
             rows = rows.merged()
         if not resume:
             self.loss_curve_: list[float] = []
-            self._adam_state = None
+            self._adam_state: AdamState | None = None
         scaling, start = self._starting_point(rows, seed, resume, partial)
         device = check_device(self.device)
         problem = Problem(architecture, scaling.standardize(rows), self.alpha, device)
@@ -298,7 +295,9 @@ class BaseMLP(BaseEstimator, ABC):
         max_iter = 1 if partial else self.max_iter
         if self.solver_ == "lbfgs":
             self._adam_state = None
-            solver = QuasiNewton(problem, start, self.tol)
+            solver = QuasiNewton(
+                problem, start, tol=self.tol, window=self.n_iter_no_change
+            )
             return train(
                 solver, max_iter, validation and patience, validation, self.verbose
             )

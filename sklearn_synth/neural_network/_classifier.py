@@ -6,24 +6,23 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.special import expit, log_expit, log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import StrOptions, check_size, fit_context
-from sklearn_synth.neural_network._base import X_FORMAT, BaseMLP
+from sklearn_synth.neural_network._base import BaseMLP
+from sklearn_synth.neural_network._inputs import check_training_data
 from sklearn_synth.neural_network._parameters import (
     ATTRIBUTES_DOC,
     CONSTRAINTS,
     PARAMETERS_DOC,
 )
-from sklearn_synth.neural_network._rows import Rows, check_weights
+from sklearn_synth.neural_network._rows import Rows
 
 
 class TorchMLPClassifier(ClassifierMixin, BaseMLP):
@@ -234,9 +233,7 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
     def _read(
         self, X: Any, y: Any, sample_weight: Any, *, reset: bool, **options: Any
     ) -> Rows:
-        X, y = validate_data(self, X, y, reset=reset, multi_output=True, **X_FORMAT)
-        y = y.toarray() if sparse.issparse(y) else y
-        weights = check_weights(sample_weight, len(y))
+        X, y, weights = check_training_data(self, X, y, sample_weight, reset)
         multilabel = y.ndim == 2 and y.shape[1] > 1
         if not reset and multilabel != self._multilabel:
             raise ValueError(
@@ -271,8 +268,8 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
     def _encode(self, y: np.ndarray, declared: Any, reset: bool) -> np.ndarray:
         """Set or check `classes_`, and return each label's position in it."""
         codes, seen = pd.factorize(y)
-        if codes.min() < 0:
-            raise ValueError(f"y has a missing label in row {codes.argmin()}.")
+        if pd.api.types.infer_dtype(seen).startswith("mixed"):
+            raise ValueError(f"y mixes types of labels: {seen[:5]}. Use one type.")
         check_classification_targets(y)
         classes = np.unique(seen if declared is None else declared)
         if reset:

@@ -8,8 +8,6 @@ from collections import deque
 import numpy as np
 from scipy.linalg.blas import saxpy, sdot, ssymv, ssyr2
 
-# Past this many parameters, the dense estimate costs more than the steps it saves.
-_MAX_DENSE_PARAMETERS = 1500
 _MEMORY = 20
 
 
@@ -77,9 +75,3 @@ class LimitedCurvature:
         for step, change, rise in reversed(self._pairs):
             saxpy(step, direction, a=shares.pop() - sdot(change, direction) / rise)
         self._gradient, self.direction = gradient, direction
-
-
-def start_curvature(gradient: np.ndarray) -> DenseCurvature | LimitedCurvature:
-    """Return a fresh estimate of the kind that suits the number of parameters."""
-    dense = len(gradient) <= _MAX_DENSE_PARAMETERS
-    return DenseCurvature(gradient) if dense else LimitedCurvature(gradient)

@@ -58,7 +58,7 @@ def build_module(
     with torch.inference_mode(False):
         for coef, intercept in zip(coefs, intercepts, strict=True):
             # On "meta" the layer draws no weights from torch's global generator.
-            linear = nn.Linear(*coef.shape, device="meta")
+            linear = nn.Linear(len(coef), len(intercept), device="meta")
             linear.weight = nn.Parameter(_as_tensor(coef.T))
             linear.bias = nn.Parameter(_as_tensor(intercept))
             layers += [linear, ACTIVATIONS[activation].module()]

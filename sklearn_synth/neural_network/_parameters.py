@@ -57,9 +57,10 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
         :class:`~sklearn.exceptions.ConvergenceWarning`.
 
     tol : float, default=1e-5
-        "lbfgs" stops when no entry of the gradient exceeds `tol`, or when ten steps
-        lower the loss by less than that share of it. For "adam" and for early
-        stopping, it is the smallest change that counts as an improvement.
+        "lbfgs" stops when no entry of the gradient exceeds `tol`, or when
+        `n_iter_no_change` steps together lower the loss by less than that share of
+        it. For "adam" and for early stopping, it is the smallest change that counts
+        as an improvement.
 
     batch_size : int or "auto", default="auto"
         Rows in a minibatch of "adam"; "auto" is 200.
@@ -78,7 +79,7 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
         The share of the rows that early stopping holds out.
 
     n_iter_no_change : int, default=10
-        How many iterations without improvement "adam" or early stopping tolerates.
+        How many iterations without improvement are tolerated; see `tol`.
 
     standardize : bool, default=True
         Whether to train on standardised features and, in regression, targets. The

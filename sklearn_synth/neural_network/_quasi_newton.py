@@ -1,78 +1,102 @@
 """The full-batch solver."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 import torch
 from scipy.linalg.blas import dnrm2, idamax
 
-from sklearn_synth.neural_network._curvature import start_curvature
+from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
 from sklearn_synth.neural_network._line_search import Point, search_line
 from sklearn_synth.neural_network._objective import Objective, Problem
 
 # The relative change of the loss that each precision can still tell from rounding.
 _RESOLUTION = {torch.float32: 1e-6, torch.float64: 1e-14}
-_STALL_WINDOW = 10
+# The curvature holds products of gradients in float32.
+_OVERFLOW = 1e15
 # A first trial moves the parameters by at most this share of their norm. Longer ones
-# mostly fail, or saturate units and end in a worse minimum.
-_REACH = 0.05
+# mostly fail, or saturate units.
+_REACH = 0.1
+# Easy problems end within this many limited-memory steps. Hard ones then go on with
+# dense curvature, which needs a fraction of the steps; taken from the start, it leads
+# to worse minima.
+_OPENING_STEPS = 200
+_MAX_DENSE_PARAMETERS = 1500
 
 
 class QuasiNewton:
     """BFGS with a line search. Iterating yields the loss after each step.
 
-    It has converged when no entry of the gradient exceeds `tol`, or when ten steps
+    It has converged when no entry of the gradient exceeds `tol`, or when `window` steps
     together lowered the loss by less than that share of it; with ReLU the minimum lies
     on kinks, where the gradient never gets small. Nearly all steps are taken in
     float32. Float64 takes over from there, and decides whether the solver is done.
     """
 
-    def __init__(self, problem: Problem, parameters: np.ndarray, tol: float) -> None:
-        self._problem = problem
-        self._tol = tol
-        self._recent: deque[float] = deque(maxlen=_STALL_WINDOW + 1)
+    def __init__(
+        self, problem: Problem, parameters: np.ndarray, *, tol: float, window: float
+    ) -> None:
+        self._problem, self._tol, self._window = problem, tol, window
+        self._n_steps = 0
+        self._history: list[float] = []
+        self._curvature: DenseCurvature | LimitedCurvature | None = None
         self.parameters = parameters
         self.loss = math.inf
 
     def __iter__(self) -> Iterator[float]:
-        curvature = None
-        for dtype, resolution in _RESOLUTION.items():
-            objective = Objective(self._problem, dtype)
-            point = objective(self.parameters)
-            self.loss = point.value
-            while not self._has_converged(point):
-                fresh = curvature is None
-                curvature = curvature or start_curvature(point.gradient)
-                direction = curvature.direction.astype(np.float64)
-                reach = _REACH * max(dnrm2(point.parameters), 1.0)
-                length = reach / max(dnrm2(direction), reach)
-                found = search_line(objective, point, direction, length, resolution)
-                if found is None:
-                    curvature = None
-                    if fresh:
-                        break
-                    continue
+        yield from self._descend(torch.float32)
+        if self._tol < _RESOLUTION[torch.float32]:
+            self._history.clear()  # A stall so far may have been rounding.
+        yield from self._descend(torch.float64)
+
+    def _descend(self, dtype: torch.dtype) -> Iterator[float]:
+        """Step until converged, or until this precision finds no way down."""
+        objective = Objective(self._problem, dtype)
+        point, last_resort = objective(self.parameters), dtype == torch.float64
+        self.loss = point.value
+        while not self._has_converged(point):
+            known = self._curvature
+            curvature = self._curvature = known or self._start_curvature(point)
+            direction = curvature.direction.astype(np.float64)
+            reach = _REACH * max(dnrm2(point.parameters), 1.0)
+            length = reach / max(dnrm2(direction), reach)
+            found = search_line(objective, point, direction, length, _RESOLUTION[dtype])
+            if found is not None:
                 length, point = found
                 curvature.update(length, point.gradient)
-                self.parameters, self.loss = point.parameters, point.value
-                self._recent.append(self.loss)
-                yield self.loss
-        if not self._recent and not self._has_converged(point):
-            self._check_start(point)
+                yield self._accept(point)
+            elif known and (last_resort or not point.gradient @ direction < 0):
+                self._curvature = None  # The estimate misleads: start it again.
+            else:
+                break
+        if last_resort and not point.value + abs(point.gradient).max() < _OVERFLOW:
+            raise ValueError(
+                f"Training diverged, with a loss of {point.value:g}. The values in X "
+                "or y are too large: use standardize=True."
+            )
+
+    def _is_dense(self) -> bool:
+        small = len(self.parameters) <= _MAX_DENSE_PARAMETERS
+        return small and self._n_steps >= _OPENING_STEPS
+
+    def _start_curvature(self, point: Point) -> DenseCurvature | LimitedCurvature:
+        return (DenseCurvature if self._is_dense() else LimitedCurvature)(
+            point.gradient
+        )
+
+    def _accept(self, point: Point) -> float:
+        self.parameters, self.loss = point.parameters, point.value
+        self._history.append(self.loss)
+        self._n_steps += 1
+        if self._n_steps == _OPENING_STEPS and self._is_dense():
+            self._curvature = None
+        return self.loss
 
     def _has_converged(self, point: Point) -> bool:
         if abs(point.gradient[idamax(point.gradient)]) <= self._tol:
             return True
-        recent = self._recent
-        full = len(recent) > _STALL_WINDOW
-        return full and recent[0] - recent[-1] <= self._tol * recent[-1]
-
-    def _check_start(self, point: Point) -> None:
-        """Tell a start that is already a minimum from one where nothing works."""
-        if not abs(point.gradient).max() < 1e3:
-            raise ValueError(
-                f"Training diverged at its first step, with a loss of {point.value:g}. "
-                "The values in X or y are too large: use standardize=True."
-            )
+        history = self._history
+        if len(history) <= self._window:
+            return False
+        return history[-1 - int(self._window)] - history[-1] <= self._tol * history[-1]

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import validate_data
 
 from sklearn_synth._validation import fit_context
-from sklearn_synth.neural_network._base import X_FORMAT, BaseMLP
+from sklearn_synth.neural_network._base import BaseMLP
+from sklearn_synth.neural_network._inputs import check_training_data
 from sklearn_synth.neural_network._parameters import ATTRIBUTES_DOC, PARAMETERS_DOC
-from sklearn_synth.neural_network._rows import Rows, check_weights
+from sklearn_synth.neural_network._rows import Rows
 
 
 class TorchMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
@@ -88,8 +88,7 @@ class TorchMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
     def _read(
         self, X: Any, y: Any, sample_weight: Any, *, reset: bool, **options: Any
     ) -> Rows:
-        X, y = validate_data(self, X, y, reset=reset, multi_output=True, **X_FORMAT)
+        X, y, weights = check_training_data(self, X, y, sample_weight, reset)
         y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
         self.out_activation_ = "identity"
-        weights = check_weights(sample_weight, len(y))
         return Rows.weighted(X, y.reshape(len(y), -1), weights)

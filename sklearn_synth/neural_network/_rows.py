@@ -3,33 +3,10 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.utils import check_array
 
 # Below this many cells a sparse matrix is faster as a dense one, and fits the same.
 _SMALL_CELLS = 2**20
-
-
-def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> np.ndarray:
-    """Return one finite, non-negative weight per row."""
-    if sample_weight is None:
-        return np.ones(n_samples)
-    if np.isscalar(sample_weight):
-        sample_weight = np.full(n_samples, sample_weight)
-    weights = check_array(
-        sample_weight,
-        dtype=np.float64,
-        ensure_2d=False,
-        ensure_non_negative=True,
-        input_name="sample_weight",
-    )
-    if weights.shape != (n_samples,):
-        raise ValueError(
-            f"sample_weight has shape {weights.shape}, but X has {n_samples} rows. "
-            "Give one weight per row."
-        )
-    return weights
 
 
 class Rows(NamedTuple):

@@ -1,0 +1,202 @@
+"""Solver choice, stopping, resuming and failing."""
+
+import io
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+from sklearn.base import clone, is_classifier
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.model_selection import train_test_split
+
+from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
+from sklearn_synth._random import derive_seed
+
+QUICK_ADAM = {"solver": "adam", "learning_rate_init": 0.02, "tol": 1e-3}
+
+
+def step(model, X, y):
+    options = {"classes": [0, 1]} if is_classifier(model) else {}
+    return model.partial_fit(X, y, **options)
+
+
+def test_auto_takes_adam_for_many_rows_or_for_its_parameters(moons):
+    X, y = moons
+    model = TorchMLPClassifier(2, tol=0.1, random_state=0)
+    assert model.fit(X, y).solver_ == "lbfgs"
+    assert model.fit(np.tile(X, (600, 1)), np.tile(y, 600)).solver_ == "adam"
+    assert model.set_params(batch_size=16).fit(X, y).solver_ == "adam"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"batch_size": 8},
+        {"learning_rate_init": 0.1},
+        {"shuffle": False},
+        {"validation_fraction": 0.3},
+    ],
+)
+def test_a_setting_without_effect_warns(task, setting):
+    model, X, y = task
+    with pytest.warns(UserWarning, match=f"{next(iter(setting))} has no effect"):
+        model.set_params(solver="lbfgs", **setting).fit(X, y)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "logistic"])
+@pytest.mark.parametrize("settings", [{}, {**QUICK_ADAM, "batch_size": 32}])
+def test_it_learns(task, activation, settings):
+    model, X, y = task
+    model.set_params(activation=activation, hidden_layer_sizes=10, **settings)
+    assert model.fit(X, y).score(X, y) > 0.8
+
+
+@pytest.mark.parametrize("solver", ["lbfgs", "adam"])
+def test_not_converging_warns(task, solver):
+    model, X, y = task
+    with pytest.warns(ConvergenceWarning, match="max_iter=3") as caught:
+        model.set_params(solver=solver, max_iter=3).fit(X, y)
+    assert caught[0].filename == __file__
+    assert model.n_iter_ == len(model.loss_curve_) == 3
+
+
+@pytest.mark.parametrize("rate", [1e4, 1e30])
+def test_diverging_raises_and_keeps_the_earlier_fit(task, rate):
+    model, X, y = task
+    before = model.fit(X, y).predict(X)
+    model.set_params(activation="relu", learning_rate_init=rate, max_iter=30)
+    with pytest.raises(ValueError, match=r"diverged.*learning_rate_init"):
+        model.fit(np.column_stack([X, X]), y)
+    assert_allclose(model.predict(X), before)
+
+
+@pytest.mark.parametrize(
+    ("standardize", "cause"), [(True, "too large to standardise"), (False, "diverged")]
+)
+def test_overflow_raises(moons, standardize, cause):
+    X, y = moons
+    model = TorchMLPRegressor(standardize=standardize, random_state=0)
+    with pytest.raises(ValueError, match=cause):
+        model.fit(X, 1e200 * y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+
+
+def test_a_large_target_fits_without_standardising():
+    X = np.linspace(-1, 1, 50)[:, np.newaxis]
+    model = TorchMLPRegressor((), alpha=0, standardize=False, random_state=0)
+    assert model.fit(X, 1e6 * X[:, 0] + 1e7).score(X, 1e6 * X[:, 0] + 1e7) > 0.9999
+
+
+@pytest.mark.parametrize("settings", [{}, QUICK_ADAM])
+def test_early_stopping_keeps_the_best_weights(task, settings):
+    model, X, y = task
+    model.set_params(early_stopping=True, validation_fraction=0.25, **settings)
+    model.fit(X, y)
+    _, X_held, _, y_held = train_test_split(
+        X,
+        y,
+        test_size=0.25,
+        stratify=y if is_classifier(model) else None,
+        random_state=derive_seed(0, "validation"),
+    )
+    assert len(model.validation_scores_) == model.n_iter_
+    assert model.best_validation_score_ == max(model.validation_scores_) > 0.5
+    assert model.score(X_held, y_held) == pytest.approx(model.best_validation_score_)
+
+
+def test_early_stopping_ends_the_fit_of_noise_early():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 5)), rng.normal(size=200)
+    stopped = TorchMLPRegressor(early_stopping=True, random_state=0).fit(X, y)
+    assert stopped.n_iter_ < 50
+    assert (
+        stopped.score(X, y)
+        < 0.3
+        < TorchMLPRegressor(random_state=0).fit(X, y).score(X, y)
+    )
+
+
+@pytest.mark.parametrize("y", [[0, 1], [0] * 29 + [1]])
+def test_early_stopping_needs_enough_rows(y):
+    with pytest.raises(ValueError, match=r"early_stopping.*validation_fraction"):
+        TorchMLPClassifier(early_stopping=True).fit(np.c_[y], y)
+
+
+def test_warm_start_resumes_where_the_fit_ended(task):
+    model, X, y = task
+    model.fit(X, y)
+    loss, n_iter = model.loss_, model.n_iter_
+    model.set_params(warm_start=True).fit(X, y)
+    assert model.n_iter_ < n_iter / 2
+    assert model.loss_ == pytest.approx(loss, rel=1e-3)
+    with pytest.raises(ValueError, match="hidden_layer_sizes"):
+        model.set_params(hidden_layer_sizes=3).fit(X, y)
+
+
+def test_partial_fits_are_the_epochs_of_one_fit(task):
+    model, X, y = task
+    model.set_params(solver="adam", batch_size=32, shuffle=False, max_iter=5)
+    with pytest.warns(ConvergenceWarning):
+        whole = clone(model).fit(X, y)
+    for _ in range(5):
+        model = step(pickle.loads(pickle.dumps(model)), X, y)
+    assert_allclose(model.loss_curve_, whole.loss_curve_, rtol=1e-5)
+    assert_allclose(model.coefs_[0], whole.coefs_[0], atol=1e-5)
+    assert model.loss_curve_[-1] < model.loss_curve_[0]
+
+
+def test_a_first_batch_of_one_row_does_not_fix_the_units(moons):
+    X, y = moons
+    X = X * [86400, 1] + [1.7e9, 0]
+    model = step(
+        TorchMLPClassifier(learning_rate_init=0.03, random_state=0), X[:1], y[:1]
+    )
+    for _ in range(150):
+        model.partial_fit(X, y)
+    assert model.score(X, y) > 0.93
+
+
+def test_partial_fit_refuses_what_it_cannot_do(moons):
+    X, y = moons
+    assert not hasattr(TorchMLPClassifier(solver="lbfgs"), "partial_fit")
+    with pytest.raises(ValueError, match="classes must be passed"):
+        TorchMLPClassifier().partial_fit(X, y)
+    with pytest.raises(ValueError, match="early_stopping"):
+        step(TorchMLPClassifier(early_stopping=True), X, y)
+    with pytest.raises(ValueError, match="balanced"):
+        step(TorchMLPClassifier(class_weight="balanced"), X, y)
+    with pytest.raises(ValueError, match=r"labels \[2\] outside"):
+        step(TorchMLPClassifier(), X, y).partial_fit(X, y + 1)
+
+
+@pytest.mark.parametrize("sizes", [(0,), (4, -1), (2.5,), [[3]], (10**6, 10**6)])
+def test_impossible_layers_are_refused(moons, sizes):
+    with pytest.raises(ValueError, match="hidden_layer_sizes"):
+        TorchMLPClassifier(sizes).fit(*moons)
+
+
+def test_verbose_shows_a_progress_bar(task, capsys):
+    model, X, y = task
+    model.fit(X, y)
+    assert not capsys.readouterr().err
+    model.set_params(verbose=True).fit(X, y)
+    assert f"{model.n_iter_}/5000" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "logistic", "identity"])
+def test_module_gives_the_same_outputs_and_reloads(task, activation):
+    model, X, y = task
+    X = 100 * X + 1e4
+    model.set_params(activation=activation).fit(X, y)
+    file = io.BytesIO()
+    torch.save(model.to_module().state_dict(), file)
+    file.seek(0)
+    module = clone(model).set_params(random_state=1).fit(X, y).to_module()
+    module.load_state_dict(torch.load(file, weights_only=True))
+    expected = getattr(model, "decision_function", model.predict)(X)
+    outputs = module(torch.tensor(X))
+    assert outputs.requires_grad
+    assert_allclose(outputs.detach()[:, 0], expected, atol=1e-9)
