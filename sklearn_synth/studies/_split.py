@@ -1,0 +1,161 @@
+"""The three-way split."""
+
+import math
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import train_test_split
+from sklearn.utils import indexable
+
+from sklearn_synth._random import RandomStateLike, resolve_seed
+from sklearn_synth._validation import RANDOM_STATE, safe_indexing, validate_params
+
+
+class Split(NamedTuple):
+    """Row positions of the three parts."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+@validate_params(
+    {
+        "sizes": ["array-like"],
+        "stratify": ["array-like", None],
+        "shuffle": ["boolean"],
+        "random_state": RANDOM_STATE,
+    },
+    prefer_skip_nested_validation=True,
+)
+def train_validation_test_split(
+    *arrays: Any,
+    sizes: Sequence[float] = (0.6, 0.2, 0.2),
+    stratify: Any = None,
+    shuffle: bool = True,
+    random_state: RandomStateLike = None,
+) -> list[Any]:
+    """Split arrays or frames into training, validation and test parts.
+
+    The parts are those of two calls of
+    :func:`~sklearn.model_selection.train_test_split` with one seed: the first sets
+    the training rows apart, the second divides the rest.
+
+    Parameters
+    ----------
+    *arrays : sequence of indexables with the same number of rows
+        Lists, arrays, sparse matrices, or pandas or polars frames and series.
+    sizes : sequence of three numbers, default=(0.6, 0.2, 0.2)
+        The sizes of the three parts: shares that sum to 1, or counts that sum to the
+        number of rows.
+    stratify : array-like of shape (n_samples,) or (n_samples, n_keys), default=None
+        Labels whose shares are kept in every part, as far as their counts allow.
+    shuffle : bool, default=True
+        If False the split is chronological: training rows first, test rows last.
+    random_state : int, RandomState, Generator or None, default=None
+        Seed of the shuffle.
+
+    Returns
+    -------
+    parts : list of length ``3 * len(arrays)``
+        The training, validation and test part of each array in turn.
+
+    Examples
+    --------
+    >>> from sklearn_synth import train_validation_test_split
+    >>> train_validation_test_split(list(range(10)), shuffle=False)
+    [[0, 1, 2, 3, 4, 5], [6, 7], [8, 9]]
+    """
+    if not arrays:
+        raise ValueError("Give at least one array to split.")
+    *data, stratify = indexable(*arrays, stratify)
+    split = split_rows(count_rows(data[0]), sizes, stratify, shuffle, random_state)
+    return [safe_indexing(array, rows) for array in data for rows in split]
+
+
+def count_rows(data: Any) -> int:
+    """Return the number of rows; a sparse matrix has no ``len``."""
+    return data.shape[0] if hasattr(data, "shape") else len(data)
+
+
+def split_rows(
+    n_rows: int,
+    sizes: Sequence[float],
+    stratify: Any,
+    shuffle: bool,
+    random_state: RandomStateLike,
+) -> Split:
+    """Return the row positions behind `train_validation_test_split`."""
+    n_train, n_validation, n_test = _count_parts(sizes, n_rows)
+    rows = np.arange(n_rows)
+    if not shuffle:
+        if stratify is not None:
+            raise ValueError(
+                "A chronological split (shuffle=False) cannot be stratified. "
+                "Leave out stratify, or shuffle."
+            )
+        return Split(*np.split(rows, [n_train, n_train + n_validation]))
+
+    seed = resolve_seed(random_state)
+    strata = None if stratify is None else _encode_strata(stratify)
+
+    def divide(rows: np.ndarray, n_second: int) -> list[np.ndarray]:
+        labels = None if strata is None else _pool_singletons(strata[rows])
+        return train_test_split(
+            rows, test_size=n_second, stratify=labels, random_state=seed
+        )
+
+    train, rest = divide(rows, n_validation + n_test)
+    return Split(train, *divide(rest, n_test))
+
+
+def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
+    if len(sizes) != 3 or not all(isinstance(s, Real) and s > 0 for s in sizes):
+        raise ValueError(
+            "sizes must be three positive numbers, for training, validation and "
+            f"test; got {sizes!r}."
+        )
+    if all(isinstance(size, Integral) for size in sizes) and sum(sizes) == n_rows:
+        return [int(size) for size in sizes]
+    if not math.isclose(sum(sizes), 1, abs_tol=1e-6):
+        raise ValueError(
+            f"sizes must be shares that sum to 1, or counts that sum to the {n_rows} "
+            f"rows; got {sizes!r}."
+        )
+    # Round up as scikit-learn does, but not for the float error in 0.1 + 0.2.
+    _, validation, test = (float(str(size)) for size in sizes)
+    n_rest = math.ceil(round((validation + test) * n_rows, 6))
+    n_test = math.ceil(round(test / (validation + test) * n_rest, 6))
+    counts = [n_rows - n_rest, n_rest - n_test, n_test]
+    if min(counts) < 1:
+        raise ValueError(
+            f"{n_rows} rows are too few for sizes={sizes!r}: the parts would have "
+            f"{counts} rows, and none may be empty."
+        )
+    return counts
+
+
+def _encode_strata(stratify: Any) -> np.ndarray:
+    """Number the labels in sorted order, as scikit-learn does."""
+    labels = pd.DataFrame(np.asarray(stratify))
+    if labels.isna().any(axis=None):
+        raise ValueError(
+            "The labels to stratify by have missing values. Drop those rows, or give "
+            "them a label of their own."
+        )
+    strata = labels.groupby(list(labels.columns)).ngroup().to_numpy()
+    if 2 * (strata.max() + 1) > len(strata):
+        raise ValueError(
+            f"Cannot stratify {len(strata)} rows by {strata.max() + 1} distinct "
+            "labels. Stratify by classes, or by bins of a continuous value."
+        )
+    return strata
+
+
+def _pool_singletons(strata: np.ndarray) -> np.ndarray:
+    """Put labels with one row in the largest stratum; one row cannot be divided."""
+    counts = np.bincount(strata)
+    return np.where(counts[strata] == 1, counts.argmax(), strata)
