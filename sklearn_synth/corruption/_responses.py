@@ -151,6 +151,8 @@ class ResponseContaminator(TargetCorruptor):
 def _as_floats(y: np.ndarray) -> np.ndarray:
     """Return a floating copy of the responses, with NaN in the gaps."""
     kind = pd.api.types.infer_dtype(y.ravel())
+    if kind == "complex":
+        raise ValueError("Complex data not supported: y should hold real numbers.")
     is_label = kind == "boolean" or kind.startswith(("date", "time"))
     numbers = y.copy() if y.dtype.kind == "f" else as_numbers(y.ravel())
     if is_label or numbers is None:

@@ -194,7 +194,7 @@ def test_bad_target_is_refused(corruptor, y, message):
 
 def test_feature_names_are_recorded(corruptor):
     X, y = make_data()
-    corruptor.fit(pl.DataFrame(X, schema=["a", "b", "c"]), y)
+    corruptor.fit(pd.DataFrame(X, columns=["a", "b", "c"]), y)
     assert corruptor.n_features_in_ == 3
     assert corruptor.feature_names_in_.tolist() == ["a", "b", "c"]
 

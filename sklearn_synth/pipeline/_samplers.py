@@ -1,0 +1,42 @@
+"""Steps that have ``fit_resample``, and the metadata of the rows that they return."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from sklearn_synth._validation import safe_indexing
+
+
+def is_sampler(step: object) -> bool:
+    """Tell whether a step acts while fitting only; a Pipeline also transforms."""
+    return hasattr(step, "fit_resample") and not isinstance(step, Pipeline | type)
+
+
+def follow_rows(
+    params: Mapping[str, Any], sampler: Any, X: Any, exempt: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return fit parameters for the rows that a fitted sampler made out of X.
+
+    As in scikit-learn's cross-validation, a parameter as long as X has one entry a row.
+    Validation data (``X_val``, ``y_val``) is exempt, whatever its length.
+    """
+    followed = dict(params)
+    for name, value in params.items():
+        if name in exempt or name.endswith("_val") or _length(value) != _length(X):
+            continue
+        if not hasattr(sampler, "sample_indices_"):
+            raise ValueError(
+                f"{name} has one entry for each row, but {type(sampler).__name__} "
+                "returned a new X without sample_indices_, so the entries cannot be "
+                f"matched to its rows. Leave {name} out, or resample before fitting."
+            )
+        followed[name] = safe_indexing(value, np.asarray(sampler.sample_indices_))
+    return followed
+
+
+def _length(value: Any) -> int | None:
+    if isinstance(value, list | tuple | range):
+        return len(value)
+    return next(iter(getattr(value, "shape", ())), None)
