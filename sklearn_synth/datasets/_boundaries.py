@@ -1,0 +1,214 @@
+"""Classification problems that are defined by the shape of their boundary."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
+from sklearn_synth._validation import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    Interval,
+    check_size,
+)
+from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
+from sklearn_synth.truth._arcs import SpiralsTruth
+from sklearn_synth.truth._counts import Sizes, class_priors, count_rows
+from sklearn_synth.truth._margin import MarginTruth
+from sklearn_synth.truth._xor import XORTruth
+
+
+@validate_generator(
+    n_samples=CLASS_SIZES,
+    n_classes=[Interval(Integral, 2, None, closed="left")],
+    n_turns=[NON_NEGATIVE],
+)
+def make_spirals(
+    n_samples: Sizes = 600,
+    *,
+    n_classes: int = 3,
+    n_turns: float = 1.5,
+    noise: float = 0.08,
+    shuffle: bool = True,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate interleaved spirals, one for each class.
+
+    A point of class k has a radius r that is uniform on [0.15, 1], and the angle
+    ``2 pi (n_turns r + k / n_classes)``. Gaussian noise is added to both coordinates.
+
+    Parameters
+    ----------
+    n_samples : int or array-like of shape (n_classes,), default=600
+        A total, split evenly among the classes, or one count per class. Counts also
+        set the priors of the truth.
+    n_classes : int, default=3
+        Number of spirals.
+    n_turns : float, default=1.5
+        Turns per unit of radius. Neighbouring arms are ``1 / (n_turns n_classes)``
+        apart.
+    noise : float, default=0.08
+        Standard deviation of the noise.
+    shuffle : bool, default=True
+        Whether rows come in random order, or sorted by class.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 2)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The class labels.
+    truth : ClassificationTruth
+        The best possible classifier, if `return_truth` is true.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_spirals
+    >>> X, y, truth = make_spirals(random_state=0, return_truth=True)
+    >>> X.shape
+    (600, 2)
+    >>> round(truth.bayes_error_, 2)
+    0.15
+    """
+    priors = class_priors(n_samples, n_classes)
+    truth = SpiralsTruth(int(n_classes), float(n_turns), float(noise), priors, as_frame)
+    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
+
+
+@validate_generator(n_samples=CLASS_SIZES)
+def make_xor(
+    n_samples: Sizes = 600,
+    *,
+    noise: float = 0.05,
+    shuffle: bool = True,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate two classes that neither feature separates by itself.
+
+    Clean points are uniform on the square [-1, 1] x [-1, 1], and are of class 1 where
+    the product of their coordinates is positive. Gaussian noise then moves the points,
+    and leaves the labels.
+
+    Parameters
+    ----------
+    n_samples : int or array-like of shape (2,), default=600
+        A total, split evenly among the classes, or one count per class. Counts also
+        set the priors of the truth.
+    noise : float, default=0.05
+        Standard deviation of the noise.
+    shuffle : bool, default=True
+        Whether rows come in random order, or sorted by class.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 2)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The class labels.
+    truth : ClassificationTruth
+        The best possible classifier, if `return_truth` is true.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_xor
+    >>> X, y = make_xor(noise=0, random_state=0)
+    >>> bool(((X[:, 0] * X[:, 1] > 0) == y).all())
+    True
+    """
+    truth = XORTruth(float(noise), class_priors(n_samples, 2), as_frame)
+    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
+
+
+@validate_generator(n_samples=CLASS_SIZES, n_features=[COUNT], margin=[POSITIVE])
+def make_margin(
+    n_samples: Sizes = 200,
+    *,
+    n_features: int = 2,
+    margin: float = 1.0,
+    noise: float = 0.0,
+    shuffle: bool = True,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate two classes with an empty band between them.
+
+    A standard normal cloud is cut along a random hyperplane, and its halves are pulled
+    `margin` apart. The first row of each class lies on an edge of the band, facing the
+    other, so without noise the hyperplane is exactly the one that a hard-margin
+    support vector machine should find. The posterior describes the cloud, and gives
+    those two rows no extra weight.
+
+    Parameters
+    ----------
+    n_samples : int or array-like of shape (2,), default=200
+        A total, split evenly among the classes, or one count per class. Counts also
+        set the priors of the truth.
+    n_features : int, default=2
+        Number of features.
+    margin : float, default=1.0
+        Full width of the band.
+    noise : float, default=0.0
+        Standard deviation of Gaussian noise, which moves points into the band.
+    shuffle : bool, default=True
+        Whether rows come in random order, or sorted by class.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. A seed gives the same hyperplane for any `n_samples`,
+        `margin` and `noise`.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, n_features)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The class labels.
+    truth : ClassificationTruth
+        The best possible classifier, if `return_truth` is true. The hyperplane is
+        ``X @ coef_.T + intercept_ = 0``. As in scikit-learn's linear classifiers,
+        ``coef_`` has shape (1, n_features) and ``intercept_`` (1,); ``coef_`` has
+        unit length.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.svm import SVC
+    >>> from sklearn_synth import make_margin
+    >>> X, y = make_margin(margin=0.5, random_state=0)
+    >>> svm = SVC(kernel="linear", C=1e6).fit(X, y)
+    >>> print(round(2 / np.linalg.norm(svm.coef_), 2))
+    0.5
+    """
+    check_size(
+        "X for these n_samples and n_features", count_rows(n_samples), n_features
+    )
+    priors = class_priors(n_samples, 2)
+    rng = derive_generator(resolve_seed(random_state), "hyperplane")
+    intercept = rng.uniform(-1, 1)
+    normal = rng.standard_normal(n_features)
+    normal /= np.linalg.norm(normal)
+    truth = MarginTruth(
+        normal, intercept, float(margin), float(noise), priors, as_frame
+    )
+    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
