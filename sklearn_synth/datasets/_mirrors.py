@@ -230,6 +230,7 @@ def make_blobs(
         return_centers=True,
     )
     means = np.array(centers, dtype=np.float64)
+    # Full matrices can be large, so a truth that only names the columns has none.
     truth = MixtureTruth(
         means,
         _blob_covariances(cluster_std, *means.shape) if return_truth else np.empty(0),

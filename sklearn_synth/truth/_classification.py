@@ -28,7 +28,11 @@ class ClassificationTruth(ClassifierMixin, Truth):
 
     It takes complete rows, in the units that the generator gave them. Without noise,
     its posterior away from the data is the limit as the noise vanishes: the nearest
-    class takes all.
+    class takes all. Where the classes are drawn separately, ``priors_`` holds their
+    shares.
+
+    Posteriors are closed forms, except for spirals and moons. Those are integrated to
+    within 1e-6, and a probability below about 1e-10 may be given as 0.
 
     See Also
     --------

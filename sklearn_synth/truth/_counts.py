@@ -43,9 +43,10 @@ def check_shares(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.nda
 
 def count_rows(n_samples: Any) -> int:
     """Return the number of rows in a total, or in one count per class."""
-    sizes: list[Any] = [n_samples] if np.isscalar(n_samples) else list(n_samples)
+    sizes = np.array([n_samples] if np.isscalar(n_samples) else n_samples, dtype=object)
     if not (
-        all(isinstance(size, int | np.integer) and size >= 0 for size in sizes)
+        sizes.ndim == 1
+        and all(isinstance(size, int | np.integer) and size >= 0 for size in sizes)
         and any(sizes)
     ):
         raise ValueError(

@@ -78,7 +78,12 @@ class TableTruth(ClassificationTruth):
         if isinstance(X, np.ndarray):
             columns = iter(X.T)
         else:
-            columns = (column.to_numpy() for column in X.iter_columns())
+            # pandas' own arrays spare a categorical column from being spelled out.
+            native = X.implementation.is_pandas()
+            columns = (
+                column.to_native().array if native else column.to_numpy()
+                for column in X.iter_columns()
+            )
         log_odds = np.full(len(X), self.intercept)
         for name, values in zip(self._feature_names(), columns, strict=True):
             if pd.isna(values).any():
@@ -88,7 +93,7 @@ class TableTruth(ClassificationTruth):
             log_odds += self._effects(name, values)
         return _from_log_odds(log_odds)
 
-    def _effects(self, name: str, values: np.ndarray) -> np.ndarray:
+    def _effects(self, name: str, values: Any) -> np.ndarray:
         if name in self.numeric:
             return self.numeric[name] * check_numbers(values, f"Column {name!r}")
         levels, _, effects = self._levels(name)
