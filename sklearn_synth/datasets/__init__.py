@@ -1,13 +1,9 @@
 """Generators of data whose mechanism is known."""
 
+from sklearn_synth.datasets._blobs import make_blobs
 from sklearn_synth.datasets._boundaries import make_margin, make_spirals, make_xor
 from sklearn_synth.datasets._calibration import calibrate_noise
-from sklearn_synth.datasets._mirrors import (
-    make_blobs,
-    make_circles,
-    make_friedman1,
-    make_moons,
-)
+from sklearn_synth.datasets._mirrors import make_circles, make_friedman1, make_moons
 from sklearn_synth.datasets._mixture import make_gaussian_mixture
 from sklearn_synth.datasets._regression import make_curve, make_time_series
 from sklearn_synth.datasets._shapes import make_shapes

@@ -32,14 +32,14 @@ def calibrate_noise(
         A generator that has a `noise` parameter and a truth with a Bayes error, such
         as :func:`make_spirals` or :func:`make_curve`.
     bayes_error : float
-        The error rate for classes, which is met to within 5e-4, or the mean squared
-        error for regression.
+        The error rate for classes, or the mean squared error for regression. A rate
+        is met to within 5e-4, so one much below 0.001 only means "nearly separable".
     **params : dict
         The generator's other parameters.
 
     Returns
     -------
-    noise : float
+    float
         The value to pass to the generator, with the same `params`.
 
     Raises

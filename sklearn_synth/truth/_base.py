@@ -190,9 +190,12 @@ class Truth(Problem, BaseEstimator):
 
     def _check_X(self, X: Any) -> Any:
         """Return finite features that can be sliced by row."""
-        return check_array(
-            self._check_columns(X), dtype=[np.float64, np.float32], input_name="X"
-        )
+        points = check_array(self._check_columns(X), input_name="X")
+        if points.dtype.kind not in "biuf":
+            raise ValueError(
+                f"X must hold numbers as the generator gave them, got {points.dtype}."
+            )
+        return points
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
@@ -153,13 +154,13 @@ class ClassificationTruth(ClassifierMixin, Truth):
             yield rows, self._posterior(X[rows])
 
     def _check_target(self, y: ArrayLike) -> None:
-        labels = column_or_1d(y, input_name="y")
-        foreign = labels[~np.isin(labels, self.classes_)]
-        if len(foreign):
-            raise ValueError(
-                f"y holds the label {foreign[:1].tolist()[0]!r}, but this truth is "
-                f"of a problem with the classes {self.classes_}."
-            )
+        classes = set(self.classes_.tolist())
+        for label in pd.unique(column_or_1d(y, input_name="y")).tolist():
+            if label not in classes:
+                raise ValueError(
+                    f"y holds the label {label!r}, but this truth is of a problem "
+                    f"with the classes {self.classes_}."
+                )
 
 
 @dataclass(eq=False, repr=False)

@@ -51,7 +51,7 @@ class CurveTruth(RegressionTruth):
         return self.noise * (1 + abs(X[:, 0])) if self.heteroscedastic else self.noise
 
     def _draw(self, n_samples: Any, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
-        return self._add_noise(rng.uniform(-3, 3, (n_samples, 1)), rng)
+        return self._add_noise(rng.uniform(-3, 3, (int(n_samples), 1)), rng)
 
 
 @dataclass(eq=False, repr=False)
@@ -71,7 +71,7 @@ class Friedman1Truth(RegressionTruth):
         return 10 * np.sin(np.pi * x0 * x1) + 20 * (x2 - 0.5) ** 2 + 10 * x3 + 5 * x4
 
     def _draw(self, n_samples: Any, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
-        return self._add_noise(rng.random((n_samples, self.n_features)), rng)
+        return self._add_noise(rng.random((int(n_samples), self.n_features)), rng)
 
 
 def _call(function: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:

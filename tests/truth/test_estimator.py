@@ -143,10 +143,18 @@ def test_a_target_of_another_problem_is_refused(problem):
     X, y, truth = problem
     wrong = [np.full(len(y), "a"), np.column_stack([y, y]), y[1:]]
     if is_classifier(truth):
-        wrong += [y + 10, y + 0.5]
+        wrong += [y + 10, y + 0.5, np.array([pd.NA, *y[1:]])]
     for target in wrong:
         with pytest.raises(ValueError, match=r"^y |inconsistent numbers"):
             truth.fit(X, target)
+
+
+@pytest.mark.parametrize("container", [pd.DataFrame.copy, pl.from_pandas, np.asarray])
+def test_dates_are_not_taken_for_time_steps(container):
+    *_, truth = synth.make_time_series(return_truth=True)
+    dates = pd.DataFrame({"time": pd.date_range("2020", periods=3)})
+    with pytest.raises(ValueError, match="must hold numbers"):
+        truth.predict(container(dates))
 
 
 def test_parameters_cannot_be_changed():
