@@ -291,16 +291,13 @@ class BaseMLP(BaseEstimator, ABC):
         seed: int,
         partial: bool,
     ) -> Outcome:
-        patience = Patience(self.n_iter_no_change, self.tol)
-        max_iter = 1 if partial else self.max_iter
+        tol, n_idle = self.tol, self.n_iter_no_change
         if self.solver_ == "lbfgs":
             self._adam_state = None
-            solver = QuasiNewton(
-                problem, start, tol=self.tol, window=self.n_iter_no_change
-            )
-            return train(
-                solver, max_iter, validation and patience, validation, self.verbose
-            )
+            solver = QuasiNewton(problem, start, tol=tol, window=n_idle)
+            # An epoch is many steps. Ten single ones do not get across a plateau.
+            patience = Patience(10 * n_idle, tol) if validation else None
+            return train(solver, self.max_iter, patience, validation, self.verbose)
         epoch = len(self.loss_curve_)
         adam = Adam(
             problem,
@@ -310,7 +307,8 @@ class BaseMLP(BaseEstimator, ABC):
             learning_rate=float(self.learning_rate_init),
             rng=derive_generator(seed, "batches", epoch) if self.shuffle else None,
         )
-        outcome = train(adam, max_iter, patience, validation, self.verbose)
+        max_iter = 1 if partial else self.max_iter
+        outcome = train(adam, max_iter, Patience(n_idle, tol), validation, self.verbose)
         adam.check_outcome()
         self._adam_state = adam.state
         return outcome

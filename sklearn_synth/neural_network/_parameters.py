@@ -79,7 +79,8 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
         The share of the rows that early stopping holds out.
 
     n_iter_no_change : int, default=10
-        How many iterations without improvement are tolerated; see `tol`.
+        How many iterations without improvement are tolerated; see `tol`. Early
+        stopping allows "lbfgs" ten times as many, since a step is less than an epoch.
 
     standardize : bool, default=True
         Whether to train on standardised features and, in regression, targets. The

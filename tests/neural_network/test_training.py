@@ -11,7 +11,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import train_test_split
 
-from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
+from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor, make_spirals
 from sklearn_synth._random import derive_seed
 
 QUICK_ADAM = {"solver": "adam", "learning_rate_init": 0.02, "tol": 1e-3}
@@ -107,11 +107,18 @@ def test_early_stopping_keeps_the_best_weights(task, settings):
     assert model.score(X_held, y_held) == pytest.approx(model.best_validation_score_)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_early_stopping_gets_across_a_plateau(seed):
+    X, y = make_spirals(600, noise=0.03, random_state=0)
+    model = TorchMLPClassifier(early_stopping=True, random_state=seed)
+    assert model.fit(X, y).score(X, y) > 0.93
+
+
 def test_early_stopping_ends_the_fit_of_noise_early():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(200, 5)), rng.normal(size=200)
     stopped = TorchMLPRegressor(early_stopping=True, random_state=0).fit(X, y)
-    assert stopped.n_iter_ < 50
+    assert stopped.n_iter_ < 150
     assert (
         stopped.score(X, y)
         < 0.3
