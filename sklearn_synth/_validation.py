@@ -12,6 +12,7 @@ from sklearn.utils._param_validation import (
     StrOptions,
     validate_params,
 )
+from sklearn.utils._set_output import _get_output_config as get_output_config
 from sklearn.utils._user_interface import _print_elapsed_time as print_elapsed_time
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "StrOptions",
     "check_size",
     "fit_context",
+    "get_output_config",
     "print_elapsed_time",
     "safe_indexing",
     "validate_params",

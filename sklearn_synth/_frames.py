@@ -1,1 +1,0 @@
-"""Arrays, pandas and polars through one code path."""

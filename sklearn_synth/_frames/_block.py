@@ -1,0 +1,183 @@
+"""Columns of any type, held as NumPy numbers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+Kind: TypeAlias = Literal["number", "boolean", "time", "category"]
+
+# A tile and the temporaries made from it stay in a core's own cache.
+_TILE_CELLS = 2**15
+
+
+@dataclass(slots=True)
+class Block:
+    """A rectangle of cells of one type, and where it lies in its table.
+
+    Times are held as microseconds and categories as indices into `levels`. A block
+    of categories has one column.
+    """
+
+    values: np.ndarray  # (n_rows, n_columns); may be the caller's memory
+    positions: np.ndarray  # (n_columns,), ascending
+    kind: Kind
+    missing: np.ndarray | None = None  # only for types that have no NaN
+    levels: np.ndarray | None = None
+    ordered: bool = False
+    first_row: int = 0
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first_row, self.first_row + len(self.values))
+
+    @property
+    def index(self) -> tuple[slice, slice | np.ndarray]:
+        """The index of these cells in an array of the table's shape."""
+        return self.rows, as_slice(self.positions)
+
+    @property
+    def float_dtype(self) -> np.dtype:
+        """The type in which arithmetic on these cells is returned."""
+        if self.values.dtype.kind == "f":
+            return np.promote_types(self.values.dtype, np.float32)
+        return np.dtype(np.float64)
+
+    def observed(self) -> np.ndarray:
+        """Tell which cells are not missing."""
+        if self.missing is None:
+            return self.values == self.values
+        return ~self.missing
+
+    def numbers(self) -> np.ndarray:
+        """Return the cells as float64, with NaN for gaps. Do not write to it."""
+        numbers = self.values.astype(np.float64, copy=False)
+        if self.missing is None:
+            return numbers
+        return np.where(self.missing, np.nan, numbers)
+
+    def labels(self, rows: slice | np.ndarray) -> np.ndarray:
+        """Return what the first column holds in the given rows, none of them a gap."""
+        values = self.values[rows, 0]
+        if self.levels is not None:
+            return self.levels[values]
+        return values.astype(self.float_dtype) if values.dtype.kind == "f" else values
+
+    def find_in(
+        self, levels: pd.Index, rows: slice | np.ndarray = slice(None)
+    ) -> np.ndarray:
+        """Return where each cell of the first column is among levels, or else -1."""
+        if self.levels is not None:
+            own = pd.Index(self.levels, dtype=object, tupleize_cols=False)
+            return np.append(levels.get_indexer(own), -1)[self.values[rows, 0]]
+        labels = self.labels(rows)
+        if (labels.dtype == bool) != (
+            levels.dtype == bool
+        ):  # pandas tells True from 1.
+            labels, levels = labels.astype(object) * 1, levels.astype(object) * 1
+        return np.where(self.observed()[rows, 0], levels.get_indexer(labels), -1)
+
+    def cut(self, rows: slice, columns: slice | np.ndarray) -> "Block":
+        """Return a part, by offsets within this block."""
+        return Block(
+            self.values[rows, columns],
+            self.positions[columns],
+            self.kind,
+            None if self.missing is None else self.missing[rows, columns],
+            self.levels,
+            self.ordered,
+            self.first_row + (rows.start or 0),
+        )
+
+    def tiles(self) -> Iterator["Block"]:
+        """Cut into cache-sized parts that follow the layout in memory."""
+        n_rows, n_columns = self.values.shape
+        if is_column_major(self.values):
+            height = min(n_rows, _TILE_CELLS)
+            width = _TILE_CELLS // height
+        else:
+            width = min(n_columns, _TILE_CELLS)
+            height = _TILE_CELLS // width
+        for top in range(0, n_rows, height):
+            for left in range(0, n_columns, width):
+                yield self.cut(slice(top, top + height), slice(left, left + width))
+
+    def map(self, function: Callable[["Block"], np.ndarray]) -> "Block":
+        """Return a block of floats, computed from this one a tile at a time."""
+        result = replace(
+            self, values=np.empty_like(self.values, self.float_dtype), missing=None
+        )
+        for source, target in zip(self.tiles(), result.tiles(), strict=True):
+            target.values[...] = function(source)
+        return result
+
+
+def is_column_major(values: np.ndarray) -> bool:
+    return values.shape[1] == 1 or abs(values.strides[0]) < abs(values.strides[1])
+
+
+def as_slice(positions: np.ndarray) -> slice | np.ndarray:
+    """Return ascending positions as a slice if they have no hole, to spare a copy."""
+    if len(positions) and positions[-1] - positions[0] == len(positions) - 1:
+        return slice(int(positions[0]), int(positions[-1]) + 1)
+    return positions
+
+
+def number_block(values: np.ndarray, positions: np.ndarray) -> Block:
+    """Hold a 2-D array of floats, integers or booleans."""
+    return Block(values, positions, "boolean" if values.dtype == bool else "number")
+
+
+def nullable_block(values: np.ndarray, missing: np.ndarray, position: int) -> Block:
+    """Hold one column of integers or booleans with gaps."""
+    block = number_block(values[:, None], np.array([position]))
+    block.missing = missing[:, None]
+    return block
+
+
+def category_block(
+    codes: np.ndarray, levels: np.ndarray, position: int, ordered: bool = False
+) -> Block:
+    """Hold one column of indices into `levels`, with -1 for a gap."""
+    codes = codes[:, None]
+    return Block(codes, np.array([position]), "category", codes < 0, levels, ordered)
+
+
+def time_block(times: np.ndarray, position: int) -> Block:
+    """Hold one column of ``datetime64`` or ``timedelta64``, whatever its unit."""
+    ticks = times.astype(f"{times.dtype.kind}8[us]").view(np.int64)
+    return Block(ticks[:, None], np.array([position]), "time", np.isnat(times)[:, None])
+
+
+def object_block(objects: np.ndarray, position: int) -> Block:
+    """Hold one column of Python objects, as the type that all of them share."""
+    missing = pd.isna(objects)
+    shared = pd.api.types.infer_dtype(objects[~missing])
+    if shared in ("integer", "boolean"):
+        dtype = bool if shared == "boolean" else np.int64
+        try:
+            values = np.where(missing, 0, objects).astype(dtype)
+        except OverflowError:  # Integers this long are identifiers.
+            return _factorized_block(objects, position)
+        return nullable_block(values, missing, position)
+    if shared in ("floating", "mixed-integer-float", "decimal", "empty"):
+        values = np.where(missing, np.nan, objects).astype(np.float64)
+        return number_block(values[:, None], np.array([position]))
+    if shared in ("datetime", "datetime64", "date"):
+        times = pd.to_datetime(objects, utc=True, errors="coerce").tz_localize(None)
+        if times.isna().sum() == missing.sum():
+            return time_block(times.to_numpy(), position)
+    if shared == "timedelta":
+        return time_block(pd.to_timedelta(objects).to_numpy(), position)
+    return _factorized_block(objects, position)
+
+
+def _factorized_block(objects: np.ndarray, position: int) -> Block:
+    try:
+        codes, levels = pd.factorize(objects)
+    except TypeError:  # Lists and dicts have no hash, so their text stands for them.
+        texts = np.frompyfunc(str, 1, 1)(objects)
+        codes, levels = pd.factorize(np.where(pd.isna(objects), None, texts))
+    return category_block(codes, levels, position)

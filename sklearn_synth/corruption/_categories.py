@@ -1,0 +1,178 @@
+"""A corruptor that gives cells the wrong category."""
+
+from collections.abc import Iterator
+from itertools import count
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth._random import RandomStateLike
+from sklearn_synth.corruption._base import RateCorruptor
+from sklearn_synth.corruption._columns import UnsuitableColumn, observed_levels
+from sklearn_synth.corruption._draws import Draws
+
+
+class CategorySwapper(RateCorruptor):
+    """Replace random cells with another level of their column.
+
+    Every other level seen in training is equally likely. Columns keep their dtype; a
+    categorical one gains any level that it needs.
+
+    Parameters
+    ----------
+    rate : float, default=0.1
+        The chance that a cell changes, from 0 to 1.
+    unseen : bool, default=False
+        If True, cells get a level that the training data never had: the text "unseen",
+        or among numbers the smallest free one of 0, 1, 2 and so on. With
+        ``apply_to="test"`` this tries a model on new categories. Booleans have no
+        level to spare.
+    columns : int, str, slice, array-like or callable, default=None
+        The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
+        them. By default, the text, categorical and boolean columns of a frame, and
+        every column of an array, less those that have no other level.
+    apply_to : {"both", "train", "test"}, default="both"
+        "train" corrupts in `fit_transform` only, "test" in `transform` only.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher rate makes the same swaps and more.
+
+    Attributes
+    ----------
+    categories_ : list of ndarray
+        The training levels of each of `columns_`, sorted.
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal. If so, a row meets the same fate in
+        any batch and order. If not, every different batch is corrupted afresh.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if those were distinct strings.
+
+    See Also
+    --------
+    LabelFlipper : Does the same to the target.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sklearn_synth import CategorySwapper
+    >>> X = pd.DataFrame({"colour": ["red", "green", "blue"] * 2, "size": range(6)})
+    >>> CategorySwapper(0.3, random_state=0).fit_transform(X)["colour"].tolist()
+    ['red', 'green', 'blue', 'blue', 'green', 'blue']
+    >>> swapper = CategorySwapper(0.3, unseen=True, random_state=0)
+    >>> swapper.fit_transform(X)["colour"].tolist()
+    ['red', 'green', 'blue', 'unseen', 'green', 'blue']
+    """
+
+    _parameter_constraints = {
+        **RateCorruptor._parameter_constraints,
+        "unseen": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        rate: float = 0.1,
+        *,
+        unseen: bool = False,
+        columns: Any = None,
+        apply_to: str = "both",
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.unseen = unseen
+        self.columns = columns
+        self.apply_to = apply_to
+        self.random_state = random_state
+
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        takes_numbers = self.columns is not None or table.names is None
+        learned = self._learn_each(
+            table, candidates, lambda column: self._levels(column, takes_numbers)
+        )
+        self.categories_ = list(learned.values())
+        self._choices = {
+            position: _unseen_level(levels) if self.unseen else levels
+            for position, levels in learned.items()
+        }
+        return np.array(list(learned))
+
+    def _levels(self, column: Block, takes_numbers: bool) -> np.ndarray:
+        if column.kind == "time":
+            raise UnsuitableColumn("holds dates or durations, not categories")
+        if column.kind == "number" and not takes_numbers:
+            raise UnsuitableColumn(
+                "holds numbers (name it in `columns` if they are codes)"
+            )
+        if column.kind == "boolean" and self.unseen:
+            raise UnsuitableColumn("holds booleans, which have no unseen level")
+        levels = observed_levels(column)
+        if column.kind == "boolean":
+            return np.array([False, True])
+        if len(levels) == 1 and not self.unseen:
+            raise UnsuitableColumn("is constant, so it has no other level")
+        return levels
+
+    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
+        for position, rows, _ in self._swaps(table, draws):
+            picked = np.zeros((table.shape[0], 1), dtype=bool)
+            picked[rows] = True
+            yield table.column(position), picked
+
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        changes = {
+            position: (rows, _fit_to_column(table, position, labels))
+            for position, rows, labels in self._swaps(table, draws)
+        }
+        return table.with_labels(changes) if changes else table.copy()
+
+    def _swaps(
+        self, table: Table, draws: Draws
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Yield each column that changes, with its rows and their new levels."""
+        for position, choices in self._choices.items():
+            column = table.column(position)
+            picked = draws.below(column.rows, column.positions, float(self.rate))
+            rows = np.flatnonzero(picked & column.observed())
+            levels = pd.Index(choices, dtype=choices.dtype, tupleize_cols=False)
+            current = column.find_in(levels, rows)
+            if self.unseen:  # A test cell may hold the new level already.
+                rows, current = rows[current < 0], current[current < 0]
+            if len(rows):
+                known = current >= 0
+                uniform = draws.second.uniform(rows, column.positions)[:, 0]
+                new = (uniform * (len(choices) - known)).astype(np.intp)
+                yield position, rows, choices[new + (known & (new >= current))]
+
+
+def _unseen_level(levels: np.ndarray) -> np.ndarray:
+    """Return an array of one level that is not among the given ones."""
+    taken = set(levels.tolist())
+    if all(isinstance(level, Real) for level in taken):
+        return np.array([next(n for n in count() if n not in taken)])
+    texts = (f"unseen_{n}" if n else "unseen" for n in count())
+    return np.array([next(text for text in texts if text not in taken)], dtype=object)
+
+
+def _fit_to_column(table: Table, position: int, labels: np.ndarray) -> np.ndarray:
+    """Cast levels to a numeric column's dtype, which must not change them."""
+    column = table.column(position)
+    if column.kind == "category" or table.holds_objects(position):
+        return labels
+    dtype = column.values.dtype
+    if all(isinstance(label, Real) for label in labels if labels.dtype == object):
+        with np.errstate(all="ignore"):
+            cast = labels.astype(dtype)
+        if dtype.kind == "f" or (cast == labels).all():
+            return cast
+    raise ValueError(
+        f"CategorySwapper cannot put levels such as {labels[0]!r} into "
+        f"{table.describe(position)}, whose dtype is {dtype}. Convert it to a type "
+        "that holds them all."
+    )

@@ -1,0 +1,158 @@
+"""From a user's choice of columns to positions, and to errors that name a column."""
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sklearn_synth._frames import Block, Table
+
+T = TypeVar("T")
+
+COLUMNS = [None, Integral, str, slice, "array-like", callable]
+
+
+class UnsuitableColumn(Exception):
+    """A mechanism cannot hold on a column. The message completes "column 3 ..."."""
+
+
+def resolve_columns(table: Table, key: Any, parameter: str) -> np.ndarray:
+    """Return the ascending positions that a ``ColumnTransformer`` key stands for."""
+    if callable(key):
+        key = key(table.source)
+    everything = np.arange(table.shape[1])
+    if isinstance(key, slice):
+        start, stop = key.start, key.stop
+        if isinstance(start, str):
+            start = _find(table, [start], parameter)[0]
+        if isinstance(stop, str):  # A slice of names includes its end.
+            stop = _find(table, [stop], parameter)[-1] + 1
+        positions = everything[start : stop : key.step]
+    else:
+        items = [key] if isinstance(key, str | Integral) else list(key)
+        if items and all(isinstance(item, bool | np.bool_) for item in items):
+            if len(items) != len(everything):
+                raise ValueError(
+                    f"`{parameter}` is a boolean mask of length {len(items)}, but X "
+                    f"has {len(everything)} columns."
+                )
+            positions = everything[items]
+        else:
+            positions = np.array(_find(table, items, parameter), dtype=np.intp)
+    if len(positions) == 0:
+        raise ValueError(f"`{parameter}`={key!r} selects no column of X.")
+    return np.unique(positions)
+
+
+def _find(table: Table, items: list[Any], parameter: str) -> list[int]:
+    """Look up positions and names. A name that repeats stands for all its columns."""
+    n_columns = table.shape[1]
+    by_name: dict[Any, list[int]] = {}
+    for position, name in enumerate(table.names or ()):
+        by_name.setdefault(name, []).append(position)
+    positions = []
+    for item in items:
+        if isinstance(item, Integral):
+            if not -n_columns <= int(item) < n_columns:
+                raise ValueError(
+                    f"`{parameter}` has the position {item}, but X has {n_columns} "
+                    "columns. An integer is always a position, never a name."
+                )
+            positions.append(int(item) % n_columns)
+        elif table.names is None:
+            raise ValueError(
+                f"`{parameter}` has the name {item!r}, but X is not a DataFrame. Give "
+                "positions, or call set_output(transform='pandas') on earlier steps."
+            )
+        elif item not in by_name:
+            raise ValueError(
+                f"`{parameter}` has the name {item!r}, which is not a column of X. "
+                f"Its first columns are {list(table.names[:10])}."
+            )
+        else:
+            positions.extend(by_name[item])
+    return positions
+
+
+def learn_columns(
+    table: Table,
+    positions: Iterable[int],
+    learn: Callable[[Block], T],
+    *,
+    strict: bool,
+    failure: str,
+    at_most: int | None = None,
+) -> dict[int, T]:
+    """Return what `learn` finds in each column that it does not call unsuitable.
+
+    An unsuitable column is an error if `strict`, as when the user asked for it, or if
+    no other is left. `failure` opens the message.
+    """
+    learned, problems = {}, {}
+    for position in map(int, positions):
+        try:
+            learned[position] = learn(table.column(position))
+        except UnsuitableColumn as problem:
+            problems[position] = str(problem)
+        if len(learned) == at_most:
+            break
+    if not learned or (strict and problems):
+        raise ValueError(f"{failure}: {_explain(table, problems)}")
+    return learned
+
+
+def _explain(table: Table, problems: Mapping[int, str]) -> str:
+    causes = [f"{table.describe(j)} {why}" for j, why in list(problems.items())[:3]]
+    if len(problems) > 3:
+        causes.append(f"and {len(problems) - 3} more")
+    return f"{'; '.join(causes)} (n_samples={table.shape[0]})."
+
+
+def finite_numbers(column: Block) -> np.ndarray:
+    """Return the finite values of a numeric column."""
+    if column.kind != "number":
+        raise UnsuitableColumn(f"holds {_CONTENTS[column.kind]}, not numbers")
+    numbers = column.numbers()[:, 0]
+    numbers = numbers[np.isfinite(numbers)]
+    if len(numbers) == 0:
+        raise UnsuitableColumn("has only missing or infinite values")
+    return numbers
+
+
+def varying_numbers(column: Block) -> np.ndarray:
+    """Return the finite values of a numeric column that has a spread."""
+    numbers = finite_numbers(column)
+    if numbers.min() == numbers.max():
+        raise UnsuitableColumn("is constant, so it has no spread to go by")
+    return numbers
+
+
+def mean_and_std(column: Block) -> tuple[float, float]:
+    """Return the moments of a numeric column that has a spread."""
+    numbers = varying_numbers(column)
+    # Scaling by a power of two is exact, and keeps the squares within range.
+    unit = np.ldexp(0.5, np.frexp(max(numbers.max(), -numbers.min()))[1])
+    numbers /= unit
+    return float(numbers.mean() * unit), float(numbers.std() * unit)
+
+
+def observed_levels(column: Block) -> np.ndarray:
+    """Return a column's distinct values, in an order that no container affects."""
+    rows = np.flatnonzero(column.observed())
+    if len(rows) == 0:
+        raise UnsuitableColumn("has only missing values")
+    if column.levels is None:
+        return np.unique(column.labels(rows))
+    levels = column.levels[np.flatnonzero(np.bincount(column.values[rows, 0]))]
+    try:
+        return np.sort(levels)
+    except TypeError:  # Text beside numbers.
+        return levels[np.argsort(np.frompyfunc(str, 1, 1)(levels), kind="stable")]
+
+
+_CONTENTS = {
+    "boolean": "booleans",
+    "category": "text or categories",
+    "time": "dates or durations",
+}

@@ -1,0 +1,181 @@
+"""A corruptor that appends columns with nothing new in them."""
+
+from collections.abc import Sequence
+from itertools import count, islice
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth._random import RandomStateLike, derive_generator
+from sklearn_synth._validation import Interval, check_size
+from sklearn_synth.corruption._base import FeatureCorruptor
+from sklearn_synth.corruption._columns import mean_and_std
+from sklearn_synth.corruption._draws import Draws
+
+_HOW_MANY = Interval(Integral, 0, None, closed="left")
+
+
+class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
+    """Append columns that carry no new information.
+
+    Each new column has the training mean and variance of one of the real ones, so
+    neither gives it away. They come in this order, and are named by role:
+
+    - ``noise_0``, ``noise_1``, ...: normal, and independent of everything;
+    - ``redundant_0``, ...: random linear combinations of the standardised real
+      columns, in which a gap counts as the mean;
+    - ``repeated_0``, ...: exact copies of real columns.
+
+    Training and test data must have the same columns, so there is no ``apply_to``. In
+    a frame whose column names are not text, the new columns are numbered on.
+
+    Parameters
+    ----------
+    n_noise : int, default=5
+        The number of noise columns.
+    n_redundant : int, default=0
+        The number of linear combinations.
+    n_repeated : int, default=0
+        The number of copies.
+    columns : int, str, slice, array-like or callable, default=None
+        The real columns to imitate, combine and copy, as
+        :class:`~sklearn.compose.ColumnTransformer` takes them. By default, all numeric
+        ones (not booleans) that are not constant.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher count gives the same columns and more.
+
+    Attributes
+    ----------
+    sources_ : ndarray of shape (n_noise + n_redundant + n_repeated,)
+        For each new column, the position of the real one that it imitates or copies.
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal. If so, a row meets the same fate in
+        any batch and order. If not, every different batch is corrupted afresh.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if those were distinct strings.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn_synth import DistractorFeatures
+    >>> X = load_iris(as_frame=True).data
+    >>> distractors = DistractorFeatures(2, n_redundant=1, n_repeated=1, random_state=0)
+    >>> distractors.fit_transform(X).columns[4:].tolist()
+    ['noise_0', 'noise_1', 'redundant_0', 'repeated_0']
+    """
+
+    strength_parameter = "n_noise"
+    _parameter_constraints = {
+        **FeatureCorruptor._parameter_constraints,
+        "n_noise": [_HOW_MANY],
+        "n_redundant": [_HOW_MANY],
+        "n_repeated": [_HOW_MANY],
+    }
+
+    def __init__(
+        self,
+        n_noise: int = 5,
+        *,
+        n_redundant: int = 0,
+        n_repeated: int = 0,
+        columns: Any = None,
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.n_noise = n_noise
+        self.n_redundant = n_redundant
+        self.n_repeated = n_repeated
+        self.columns = columns
+        self.random_state = random_state
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the input columns, then those of the new ones.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            The input names. By default `feature_names_in_`, or "x0", "x1" and so on.
+
+        Returns
+        -------
+        feature_names_out : ndarray of str objects
+            All names. Numbering skips any name that the input has already.
+        """
+        names = super().get_feature_names_out(input_features).tolist()
+        return np.array([*names, *self._new_names(names)], dtype=object)
+
+    def _new_names(self, existing: Sequence[Any]) -> list[str]:
+        taken = {name[0] if isinstance(name, tuple) else name for name in existing}
+        names: list[str] = []
+        for role, n_columns in self._counts.items():
+            numbered = (f"{role}_{number}" for number in count())
+            names += islice((name for name in numbered if name not in taken), n_columns)
+        return names
+
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        self._counts = {
+            "noise": int(self.n_noise),
+            "redundant": int(self.n_redundant),
+            "repeated": int(self.n_repeated),
+        }
+        self._check_size(max(table.shape))  # The weights have a row for each column.
+        learned = self._learn_each(table, candidates, mean_and_std)
+        columns = np.array(list(learned))
+        self._means, self._stds = np.zeros((2, table.shape[1]))
+        self._means[columns], self._stds[columns] = zip(*learned.values(), strict=True)
+        self.sources_ = np.concatenate(
+            [
+                np.resize(self._generator(role).permutation(columns), n_columns)
+                for role, n_columns in self._counts.items()
+            ]
+        )
+        shape = self._counts["redundant"], table.shape[1]
+        self._weights = self._generator("weights").standard_normal(shape).T
+        self._weights /= self._combine(table, columns).std(axis=0)
+        return columns
+
+    def _generator(self, purpose: str) -> np.random.Generator:
+        return derive_generator(self._stream_seed, purpose)
+
+    def _check_size(self, n_rows: int) -> None:
+        what = "The columns of n_noise, n_redundant and n_repeated"
+        check_size(what, n_rows, sum(self._counts.values()))
+
+    def _combine(self, table: Table, columns: np.ndarray) -> np.ndarray:
+        """Return the weighted sums of the standardised columns."""
+        sums = np.zeros((table.shape[0], self._counts["redundant"]))
+        for tile in table.tiles(columns) if sums.size else ():
+            positions = tile.positions
+            scores = (tile.numbers() - self._means[positions]) / self._stds[positions]
+            scores[~np.isfinite(scores)] = 0
+            sums[tile.rows] += scores @ self._weights[positions]
+        return sums
+
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        if len(self.sources_) == 0:
+            return table.copy()
+        self._check_size(table.shape[0])
+        n_noise = self._counts["noise"]
+        imitated, copied = np.split(
+            self.sources_, [n_noise + self._counts["redundant"]]
+        )
+        numbers = np.empty((table.shape[0], len(imitated)), order="F")
+        if n_noise:
+            for tile in Block(
+                numbers[:, :n_noise], np.arange(n_noise), "number"
+            ).tiles():
+                tile.values[...] = draws.normal(tile.rows, tile.positions)
+        numbers[:, n_noise:] = self._combine(table, self.columns_)
+        numbers *= self._stds[imitated]
+        numbers += self._means[imitated]
+        dtypes = {block.float_dtype for block in table.select(self.columns_)}
+        numbers = numbers.astype(np.result_type(*dtypes), copy=False)
+        return table.with_appended(numbers, copied, self._new_names(table.names or ()))

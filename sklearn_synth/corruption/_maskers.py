@@ -1,0 +1,177 @@
+"""Missing values that ignore the data: cell by cell, or in runs of rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth._random import RandomStateLike
+from sklearn_synth._validation import COUNT
+from sklearn_synth.corruption._base import RateCorruptor
+from sklearn_synth.corruption._draws import Draws
+
+
+class Masker(RateCorruptor):
+    """A corruptor that removes the cells it picks."""
+
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        return table.with_gaps(self.columns_, self._mask(table, draws))
+
+
+class MCARMasker(Masker):
+    """Remove cells completely at random.
+
+    Each cell goes missing independently of all values, seen or hidden. A gap is NaN in
+    an array, the dtype's own missing value in pandas and null in polars. Integer and
+    boolean columns become nullable in a frame and float in an array.
+
+    Parameters
+    ----------
+    rate : float, default=0.1
+        The chance that a cell goes missing, from 0 to 1.
+    columns : int, str, slice, array-like or callable, default=None
+        The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
+        them. By default, all.
+    apply_to : {"both", "train", "test"}, default="both"
+        "train" corrupts in `fit_transform` only, "test" in `transform` only.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher rate removes the same cells and more.
+
+    Attributes
+    ----------
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal. If so, a row meets the same fate in
+        any batch and order. If not, every different batch is corrupted afresh.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if those were distinct strings.
+
+    See Also
+    --------
+    MARMasker : The chance depends on other columns.
+    MNARMasker : The chance depends on the hidden value.
+    BlockMasker : Gaps come in runs of rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_synth import MCARMasker
+    >>> X = np.arange(12).reshape(4, 3)
+    >>> masker = MCARMasker(0.25, random_state=0)
+    >>> masker.fit_transform(X)
+    array([[nan, nan,  2.],
+           [ 3., nan,  5.],
+           [ 6.,  7., nan],
+           [ 9., 10., 11.]])
+    >>> masker.realized_rate(X)
+    0.3333333333333333
+    """
+
+    def __init__(
+        self,
+        rate: float = 0.1,
+        *,
+        columns: Any = None,
+        apply_to: str = "both",
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.columns = columns
+        self.apply_to = apply_to
+        self.random_state = random_state
+
+
+class BlockMasker(Masker):
+    """Remove runs of consecutive rows, as when a sensor fails for a while.
+
+    Each column is cut into blocks from an offset of its own, and each block goes
+    missing independently. Neighbouring blocks may merge into a longer run, and the
+    first and last block of a batch may be short.
+
+    Order is this corruptor's meaning, so a row's fate depends on its batch. It fails
+    scikit-learn's two checks of row order, which `expected_failed_checks` lists in the
+    form that :func:`~sklearn.utils.estimator_checks.check_estimator` takes.
+
+    Parameters
+    ----------
+    rate : float, default=0.1
+        The expected share of cells that go missing, from 0 to 1.
+    block_length : int, default=10
+        The number of rows in an outage. The fewer blocks the data holds, the more the
+        share that goes missing varies.
+    columns : int, str, slice, array-like or callable, default=None
+        The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
+        them. By default, all.
+    apply_to : {"both", "train", "test"}, default="both"
+        "train" corrupts in `fit_transform` only, "test" in `transform` only.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher rate removes the same blocks and more.
+
+    Attributes
+    ----------
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal. Either way, every different batch is
+        corrupted afresh.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if those were distinct strings.
+
+    See Also
+    --------
+    MCARMasker : Cells go missing one by one.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_synth import BlockMasker
+    >>> X = np.arange(12.0).reshape(-1, 1)
+    >>> BlockMasker(0.3, block_length=3, random_state=0).fit_transform(X).ravel()
+    array([ 0.,  1.,  2.,  3., nan, nan, nan,  7.,  8.,  9., 10., 11.])
+    """
+
+    expected_failed_checks = {
+        "check_methods_sample_order_invariance": "An outage is a run of rows.",
+        "check_methods_subset_invariance": "An outage is a run of rows.",
+    }
+    _parameter_constraints = {**Masker._parameter_constraints, "block_length": [COUNT]}
+
+    def __init__(
+        self,
+        rate: float = 0.1,
+        *,
+        block_length: int = 10,
+        columns: Any = None,
+        apply_to: str = "both",
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.block_length = block_length
+        self.columns = columns
+        self.apply_to = apply_to
+        self.random_state = random_state
+
+    def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
+        return Draws.by_batch(hashes, self._stream_seed)
+
+    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
+        # A longer block would cover any batch just the same, and overflow.
+        length = min(int(self.block_length), 2**60)
+        phases = draws.second.uniform(slice(1), np.arange(table.shape[1]))[0]
+        offsets = (phases * length).astype(np.int64)
+        for tile in table.tiles(self.columns_):
+            # Every cell takes the draw of its block's first row.
+            rows = np.arange(tile.rows.start, tile.rows.stop)[:, None]
+            shifts = offsets[tile.positions]
+            starts = np.maximum((rows + shifts) // length * length - shifts, 0)
+            yield tile, draws.below(starts, tile.positions, float(self.rate))

@@ -1,0 +1,112 @@
+"""Missing values whose chance depends on the value that is hidden."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth._random import RandomStateLike
+from sklearn_synth.corruption._columns import UnsuitableColumn
+from sklearn_synth.corruption._draws import Draws, as_limits
+from sklearn_synth.corruption._maskers import Masker
+from sklearn_synth.corruption._ranks import STRENGTH, ColumnRanking
+
+
+class MNARMasker(Masker):
+    """Remove cells with a chance that grows with their own value.
+
+    The log-odds that a cell goes missing rise in a straight line with its rank among
+    the training values of its column, from an intercept at which that column meets
+    `rate`. The values that remain are therefore a biased sample.
+
+    Parameters
+    ----------
+    rate : float, default=0.1
+        The expected share of cells that go missing in each column, from 0 to 1.
+    strength : float, default=1.5
+        The rise in log-odds per standard deviation of rank, from -100 to 100. A
+        negative strength hides low values, 0 is completely at random, and 100 is
+        nearly a sharp cut-off.
+    columns : int, str, slice, array-like or callable, default=None
+        The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
+        them. By default, all that have an order and are not constant: numbers,
+        booleans, dates and ordered categories.
+    apply_to : {"both", "train", "test"}, default="both"
+        "train" corrupts in `fit_transform` only, "test" in `transform` only.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher rate removes the same cells and more.
+
+    Attributes
+    ----------
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal. If so, a row meets the same fate in
+        any batch and order. If not, every different batch is corrupted afresh.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if those were distinct strings.
+
+    See Also
+    --------
+    MCARMasker : The chance is the same everywhere.
+    MARMasker : The chance depends on other columns.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_synth import MNARMasker
+    >>> X = np.linspace(0, 100, 10000).reshape(-1, 1)
+    >>> masked = MNARMasker(0.3, random_state=0).fit_transform(X)
+    >>> round(X.mean()), round(np.nanmean(masked))
+    (50, 40)
+    """
+
+    _parameter_constraints = {**Masker._parameter_constraints, "strength": [STRENGTH]}
+
+    def __init__(
+        self,
+        rate: float = 0.1,
+        *,
+        strength: float = 1.5,
+        columns: Any = None,
+        apply_to: str = "both",
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.strength = strength
+        self.columns = columns
+        self.apply_to = apply_to
+        self.random_state = random_state
+
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        self._rankings = self._learn_each(table, candidates, _rank_ordered)
+        # Columns without ties or gaps all have the same bins, so one solution serves.
+        solved: dict[bytes, np.ndarray] = {}
+        self._limits = {}
+        for position, column in self._rankings.items():
+            ranking = column.ranking
+            if (key := ranking.counts.tobytes()) not in solved:
+                chances = ranking.chances(self.rate, self.strength, ranking.counts)
+                solved[key] = as_limits(chances)
+            self._limits[position] = solved[key]
+        return np.array(list(self._rankings))
+
+    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
+        for position, ranking in self._rankings.items():
+            column = table.column(position)
+            limits = self._limits[position][ranking.bins(column), None]
+            for tile in column.tiles():
+                yield tile, draws.bits(tile.rows, tile.positions) <= limits[tile.rows]
+
+
+def _rank_ordered(column: Block) -> ColumnRanking:
+    if column.kind == "category" and not column.ordered:
+        raise UnsuitableColumn(
+            "holds text or categories without an order (make it an ordered categorical)"
+        )
+    return ColumnRanking(column)

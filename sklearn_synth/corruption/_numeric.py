@@ -1,0 +1,62 @@
+"""The base of the corruptors that move numbers."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth.corruption._base import CellCorruptor
+from sklearn_synth.corruption._draws import Draws
+
+
+class NumberCorruptor(CellCorruptor):
+    """A corruptor that computes new values for finite numbers."""
+
+    @abstractmethod
+    def _move(self, tile: Block, draws: Draws) -> np.ndarray:
+        """Return the tile's new values; gaps and infinities stay what they are."""
+
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        blocks = list(table.select(self.columns_))
+        table.check_exact_as_float(blocks)
+        moved = [b.map(lambda tile: self._moved(table, tile, draws)) for b in blocks]
+        return table.with_numbers(moved)
+
+    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
+        for tile in table.tiles(self.columns_):
+            yield tile, self._moved(table, tile, draws) != tile.values
+
+    def _eligible(self, cells: Block) -> np.ndarray:
+        return np.isfinite(cells.numbers())
+
+    def _moved(self, table: Table, tile: Block, draws: Draws) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            moved = self._move(tile, draws).astype(tile.float_dtype, copy=False)
+        if not np.isfinite(moved).all():
+            overflowed = (self._eligible(tile) & ~np.isfinite(moved)).any(axis=0)
+            if overflowed.any():
+                raise ValueError(
+                    f"{type(self).__name__} would move values of "
+                    f"{table.describe(tile.positions[overflowed][0])} past the range "
+                    f"of {moved.dtype}. Rescale the column, or move it less far."
+                )
+        return moved
+
+    def _check_precision(self, table: Table, steps: np.ndarray) -> None:
+        """Refuse steps, one for each column of X, that rounding would undo."""
+        stride = max(1, table.shape[0] // 100)
+        for block in table.select(np.flatnonzero(steps)):
+            sample = block.cut(slice(None, None, stride), slice(None))
+            values = np.abs(sample.numbers()).astype(block.float_dtype)
+            with np.errstate(over="ignore", invalid="ignore"):
+                n_lost = (np.spacing(values) > steps[block.positions]).sum(axis=0)
+            if (lost := 2 * n_lost > np.isfinite(values).sum(axis=0)).any():
+                position = block.positions[lost][0]
+                raise ValueError(
+                    f"{type(self).__name__} would move {table.describe(position)} by "
+                    f"about {steps[position]:g}, which {values.dtype} cannot resolve "
+                    "at the size of its values. Move it farther, centre it, or leave "
+                    "it out of `columns`."
+                )
