@@ -1,0 +1,76 @@
+"""Which classes a plot has, and the colour that each keeps across figures."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sklearn_synth.plotting._columns import as_series, is_numeric
+from sklearn_synth.plotting._style import COLORS, shorten
+
+_MOST_CLASSES = 100
+# Whole numbers with more distinct values than this are taken for a response.
+_MOST_GUESSED = 20
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Labels, and the place of each among the colours and markers."""
+
+    labels: list[Any]
+    slots: list[int]
+
+    @classmethod
+    def find(cls, y: pd.Series, declared: Any, *owners: Any) -> Self:
+        """Gather the classes of y and of fitted `owners`, in a stable order.
+
+        A figure that lacks a class cannot tell from its rows alone. So small integers
+        are their own slots, and all else goes by the fullest list there is.
+        """
+        if declared is not None:
+            labels = list(dict.fromkeys(declared))
+            if stray := [v for v in y.dropna().unique() if v not in labels]:
+                raise ValueError(f"classes lacks labels of y: {shorten(stray, 200)}.")
+        elif isinstance(y.dtype, pd.CategoricalDtype):
+            labels = list(y.cat.categories)
+        else:
+            labels = list(y.dropna().unique())
+        for owner in owners:
+            labels += list(getattr(owner, "classes_", []))
+        labels = list(dict.fromkeys(labels))
+        if len(labels) > _MOST_CLASSES:
+            raise ValueError(
+                f"y has {len(labels):,} classes, and a plot can tell {_MOST_CLASSES} "
+                "apart. Merge or select some."
+            )
+        if declared is None and not isinstance(y.dtype, pd.CategoricalDtype):
+            labels.sort(key=lambda label: (isinstance(label, str), label))
+        small = range(len(COLORS) if len(labels) <= len(COLORS) else _MOST_CLASSES)
+        if declared is None and all(label in small for label in labels):
+            return cls(labels, [int(label) for label in labels])
+        return cls(labels, list(range(len(labels))))
+
+    @property
+    def names(self) -> list[str]:
+        """The labels as a legend shows them."""
+        return [
+            f"Class {label}" if isinstance(label, Real) else shorten(label) or "''"
+            for label in self.labels
+        ]
+
+    def encode(self, y: Any) -> np.ndarray:
+        """Return the position of each label in `labels`, and -1 for a gap."""
+        codes, found = pd.factorize(as_series(y))
+        return np.array([*map(self.labels.index, found), -1])[codes]
+
+
+def holds_classes(y: pd.Series, declared: Any, truth: Any) -> bool:
+    """Tell classes from a response."""
+    if declared is not None or truth is not None:
+        return declared is not None or hasattr(truth, "classes_")
+    if not is_numeric(y):
+        return True
+    values = y.dropna().unique()
+    return len(values) <= _MOST_GUESSED and all(float(v).is_integer() for v in values)

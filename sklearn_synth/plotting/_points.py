@@ -1,0 +1,99 @@
+"""Scatter plots that stay quick and legible on any number of rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from sklearn_synth.plotting._classes import Classes
+from sklearn_synth.plotting._columns import Column
+from sklearn_synth.plotting._style import color, dots, marker, note
+
+_MOST_POINTS = 5000
+_FEWEST_PER_CLASS = 10
+
+
+@dataclass(frozen=True)
+class Points:
+    """Two coordinates for every row, and the rows that are drawn."""
+
+    across: Column
+    up: Column
+    rows: np.ndarray
+    n_complete: int
+
+    @classmethod
+    def pick(cls, across: Column, up: Column, codes: np.ndarray | None = None) -> Self:
+        """Choose a fixed random sample of the complete rows, with every class in it."""
+        complete = np.isfinite(across.values) & np.isfinite(up.values)
+        rows = np.flatnonzero(complete if codes is None else complete & (codes >= 0))
+        if len(rows) == 0:
+            raise ValueError(
+                f"No row can be drawn: each has a gap in {across.name!r}, "
+                f"{up.name!r} or y."
+            )
+        if len(rows) <= _MOST_POINTS:
+            return cls(across, up, rows, len(rows))
+        rng = np.random.default_rng(0)
+        sample = rng.choice(rows, _MOST_POINTS, replace=False)
+        if codes is not None:
+            counts = np.bincount(codes[sample], minlength=codes.max() + 1)
+            for rare in np.flatnonzero(counts < _FEWEST_PER_CLASS):
+                members = rows[codes[rows] == rare]
+                sample = np.append(sample, members[:_FEWEST_PER_CLASS])
+        return cls(across, up, np.unique(sample), len(rows))
+
+    @classmethod
+    def of_classes(
+        cls, columns: list[Column], name: str, classes: Classes, codes: np.ndarray
+    ) -> Self:
+        """Pick points in two features, or in one with a strip for each class."""
+        if len(columns) == 1:
+            columns = [*columns, Column.of_levels(name, codes, classes.labels)]
+        return cls.pick(columns[0], columns[1], codes)
+
+    @property
+    def xy(self) -> np.ndarray:
+        return np.column_stack([c.values[self.rows] for c in (self.across, self.up)])
+
+    @property
+    def limits(self) -> np.ndarray:
+        """The lower left and upper right corner of a view with a margin."""
+        low, high = self.xy.min(axis=0), self.xy.max(axis=0)
+        margin = np.where(high > low, 0.06 * (high - low), 0.5)
+        return np.array([low - margin, high + margin])
+
+    def frame(self, ax: Axes, *, to_scale: bool = False) -> None:
+        """Label the axes, and say which rows are left out."""
+        self.across.label(ax.xaxis)
+        self.up.label(ax.yaxis)
+        width, height = np.ptp(self.limits, axis=0)
+        # Circles should look round, unless the two features have different units.
+        numeric = self.across.is_numeric and self.up.is_numeric
+        if to_scale and numeric and 2 / 3 < width / height < 2:
+            ax.set_aspect("equal")
+        n_rows = len(self.across.values)
+        if len(self.rows) < n_rows:
+            n_gaps = n_rows - self.n_complete
+            gaps = f"; {n_gaps:,} have gaps" if n_gaps else ""
+            note(ax, f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}")
+
+    def draw_classes(
+        self,
+        ax: Axes,
+        classes: Classes,
+        codes: np.ndarray,
+        xy: np.ndarray | None = None,
+    ) -> None:
+        """Draw the rows in their classes' style, at `xy` if they have moved."""
+        xy = self.xy if xy is None else xy
+        codes, style = codes[self.rows], dots(len(self.rows))
+        for code in np.unique(codes):
+            slot, (x, y) = classes.slots[code], xy[codes == code].T
+            # The smaller a class, the later it is drawn.
+            style["zorder"] = 2.5 - len(x) / len(xy) / 2
+            label = classes.names[code]
+            ax.scatter(
+                x, y, color=color(slot), marker=marker(slot), label=label, **style
+            )

@@ -1,0 +1,51 @@
+"""Seeds for the estimators and splitters that a user left unseeded."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+from sklearn_synth._random import derive_seed
+
+
+def walk(part: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield every estimator and splitter in a model, with a path that names it.
+
+    ``get_params(deep=True)`` would miss splitters and the candidates of a grid.
+    """
+    if isinstance(part, type | str | bytes | FrozenEstimator):
+        return
+    if isinstance(part, list | tuple):
+        part = dict(enumerate(part))
+    elif hasattr(part, "get_params"):
+        yield path, part
+        part = part.get_params(deep=False)
+    elif hasattr(part, "get_n_splits"):
+        yield path, part
+    if isinstance(part, dict):
+        for key, value in part.items():
+            yield from walk(value, f"{path}/{key}")
+
+
+def is_unseeded(part: Any) -> bool:
+    """Tell whether an estimator or splitter would draw from the global state."""
+    if hasattr(part, "get_n_splits") and not getattr(part, "shuffle", True):
+        return False
+    return getattr(part, "random_state", 0) is None
+
+
+def seeded_clone(model: Any, seed: int) -> Any:
+    """Return a clone in which each unseeded part has a stream of its own."""
+    model = clone(model, safe=False)
+    for path, part in walk(model):
+        if is_unseeded(part):
+            _set_seed(part, derive_seed(seed, path))
+    return model
+
+
+def _set_seed(part: Any, seed: int) -> None:
+    if hasattr(part, "set_params"):
+        part.set_params(random_state=seed)
+    else:
+        part.random_state = seed
