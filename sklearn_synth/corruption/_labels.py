@@ -78,7 +78,9 @@ class LabelFlipper(TargetCorruptor):
 
     Distances do not depend on the columns' units. Numbers and dates are standardized,
     with gaps at the mean; text and categories are one-hot encoded, with gaps as a
-    level. Every column counts alike, so many irrelevant ones blur the boundary.
+    level. Columns whose mean differs between classes count for more. If none does, as
+    in XOR, many irrelevant columns blur the boundary. Time is proportional to the size
+    of X, and grows with the number of classes or labels.
 
     Examples
     --------
@@ -121,7 +123,7 @@ class LabelFlipper(TargetCorruptor):
     def transition_matrix_(self) -> np.ndarray:
         """The share of each true class that ended as each class."""
         # Built on request: with many classes it is far larger than y.
-        check_is_fitted(self, "mask_")
+        check_is_fitted(self)
         sizes, true, observed = self._flips
         check_size("transition_matrix_", len(sizes), len(sizes))
         counts = np.diag(sizes - np.bincount(true, minlength=len(sizes)))

@@ -3,19 +3,15 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
+from sklearn_synth._frames import read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, StrOptions
 from sklearn_synth.corruption._robust import robust_std
 from sklearn_synth.corruption._target import TargetCorruptor, lowest
 from sklearn_synth.corruption._target_containers import write_target
-from sklearn_synth.corruption._target_geometry import (
-    as_numbers,
-    distances_from_center,
-    standardize,
-)
+from sklearn_synth.corruption._target_geometry import distances_from_center, standardize
 
 _AUTO_DEVIATIONS = 10
 _LARGEST_EXACT_INTEGER = 2**53
@@ -150,22 +146,21 @@ class ResponseContaminator(TargetCorruptor):
 
 def _as_floats(y: np.ndarray) -> np.ndarray:
     """Return a floating copy of the responses, with NaN in the gaps."""
-    kind = pd.api.types.infer_dtype(y.ravel())
-    if kind == "complex":
-        raise ValueError("Complex data not supported: y should hold real numbers.")
-    is_label = kind == "boolean" or kind.startswith(("date", "time"))
-    numbers = y.copy() if y.dtype.kind == "f" else as_numbers(y.ravel())
-    if is_label or numbers is None:
+    table = read_table(y)
+    if others := set(table.kinds) - {"number"}:
         raise ValueError(
-            f"y should hold numbers, got {kind} values. For class labels use "
+            f"y should hold numbers, got {min(others)} values. For class labels use "
             "LabelFlipper."
         )
-    numbers = numbers.reshape(y.shape)
+    numbers = np.empty(y.shape, y.dtype if y.dtype.kind == "f" else np.float64)
+    for block in table.blocks:
+        numbers[block.index] = block.numbers()
     if np.isinf(numbers).any():
         raise ValueError("y holds infinity, which no shift changes. Drop those rows.")
     if (empty := np.isnan(numbers).all(axis=0)).any():
         raise ValueError(f"Every value of output {empty.argmax()} of y is missing.")
-    if kind == "integer" and np.nanmax(np.abs(numbers)) >= _LARGEST_EXACT_INTEGER:
+    has_integers = any(block.values.dtype.kind in "iu" for block in table.blocks)
+    if has_integers and np.nanmax(np.abs(numbers)) >= _LARGEST_EXACT_INTEGER:
         raise ValueError(
             "y holds integers of 2**53 or more, which would all be rounded on becoming "
             "floats. Rescale y, or convert it to floats yourself."

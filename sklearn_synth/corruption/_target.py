@@ -4,6 +4,7 @@ from abc import ABCMeta, abstractmethod
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, validate_data
@@ -25,6 +26,15 @@ def lowest(keys: np.ndarray, rate: float) -> np.ndarray:
     if len(positions) > count:
         positions = positions[np.argsort(keys[positions], kind="stable")[:count]]
     return positions
+
+
+def _without_odd_names(X: Any) -> Any:
+    """Hide column names that scikit-learn would refuse: repeats, or mixed types."""
+    if isinstance(X, pd.DataFrame) and (
+        X.columns.has_duplicates or X.columns.inferred_type != "string"
+    ):
+        return np.broadcast_to(0, X.shape)
+    return X
 
 
 class TargetCorruptor(BaseEstimator, metaclass=ABCMeta):
@@ -87,7 +97,7 @@ class TargetCorruptor(BaseEstimator, metaclass=ABCMeta):
             The corrupted target. A list, an array, or a pandas or polars series or
             frame keeps its type, index and names.
         """
-        validate_data(self, X, y, skip_check_array=True)
+        validate_data(self, _without_odd_names(X), y, skip_check_array=True)
         clean = read_target(y)
         check_consistent_length(X, clean)
         rng = derive_generator(resolve_seed(self.random_state), type(self).__name__)
@@ -107,6 +117,9 @@ class TargetCorruptor(BaseEstimator, metaclass=ABCMeta):
     def __str__(self) -> str:
         # scikit-learn quotes this when it refuses a step that has no transform.
         return f"{self!r} [changes y: chain it with sklearn_synth.make_pipeline]"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "mask_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

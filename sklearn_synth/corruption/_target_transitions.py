@@ -61,5 +61,7 @@ def _apportion(sizes: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Split each size by its row of shares, by largest remainder."""
     quotas = sizes[:, None] * shares
     counts = np.floor(quotas).astype(np.intp)
-    places = np.argsort(counts - quotas, axis=1, kind="stable").argsort(axis=1)
+    places = np.argsort((counts - quotas).round(9), axis=1, kind="stable").argsort(
+        axis=1
+    )
     return counts + (places < (sizes - counts.sum(axis=1))[:, None])

@@ -232,6 +232,12 @@ def test_boundary_flips_lie_near_the_true_boundary(boundary):
     assert nearest_third[mask].mean() > 0.8
 
 
+def test_boundary_is_found_among_many_irrelevant_columns():
+    X = np.random.default_rng(0).uniform(-1, 1, size=(1500, 500))
+    mask = LabelFlipper(mechanism="boundary", random_state=0).fit(X, X[:, 0] > 0).mask_
+    assert np.mean(np.abs(X[mask, 0]) < 1 / 3) > 0.8
+
+
 def test_boundary_ranks_separable_classes_and_flips_to_the_neighbour():
     X, y = make_blobs(1500, centers=[[0], [20], [100]], random_state=0)
     flipper = LabelFlipper(mechanism="boundary", random_state=0)

@@ -118,7 +118,7 @@ def test_leverage_never_turns_into_random():
         (["1", "2"], 1, "should hold numbers.*LabelFlipper"),
         ([True, False], 1, "should hold numbers"),
         (np.array([1, 2], dtype="datetime64[D]"), 1, "should hold numbers"),
-        ([1j, 2], 1, "should hold real numbers"),
+        ([1j, 2], 1, "Complex data"),
         ([1, np.inf], 1, "infinity"),
         ([1, 2**53 + 1], 1, r"2\*\*53"),
         (np.float32([1, 1e9]), 0.5, "vanishes.*float32"),

@@ -19,12 +19,12 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import sklearn_synth.corruption
 from sklearn_synth import LabelFlipper, ResponseContaminator
-from sklearn_synth.corruption._target import TargetCorruptor, lowest
+from sklearn_synth.corruption._target import lowest
 
 CLASSES = [
     cls
     for cls in vars(sklearn_synth.corruption).values()
-    if isinstance(cls, type) and issubclass(cls, TargetCorruptor)
+    if hasattr(cls, "fit_resample")
 ]
 VARIANTS = [
     *(cls(random_state=0) for cls in CLASSES),
@@ -214,7 +214,7 @@ def test_stock_pipeline_names_the_remedy(corruptor):
     ("template", "rows", "values"),
     [
         (LabelFlipper(), [4, 16, 28, 34], [2.0, 1.0, 2.0, 0.0]),
-        (LabelFlipper(mechanism="boundary"), [1, 7, 8, 21], [0.0, 1.0, 1.0, 0.0]),
+        (LabelFlipper(mechanism="boundary"), [6, 20, 32, 39], [2.0, 0.0, 2.0, 1.0]),
         (
             ResponseContaminator(symmetric=True),
             [0, 13, 22, 30],

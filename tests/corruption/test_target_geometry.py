@@ -51,10 +51,12 @@ def as_table(X):
 
 FORMS = {
     "other units": lambda X: X * [1e-200, -1e200, 0.1] + [0, 0, 1e6],
-    "sparse": lambda X: sparse.coo_matrix(X * [1e-3, 1e3, 1]),
+    "sparse": lambda X: sparse.coo_matrix(np.c_[X * [1e-200, 1e200, 1], [0.1] * N]),
     "list": lambda X: X.tolist(),
     "images": lambda X: X.reshape(N, 1, 3, 1),
     "pandas": as_table,
+    "odd names": lambda X: as_table(X).set_axis(["a", "a", 0, 1, None, ()], axis=1),
+    "tags": lambda X: as_table(X).assign(flag=[[v] for v in X[:, 2]]),
     "category": lambda X: as_table(X).astype({"flag": "category"}),
     "arrow": lambda X: as_table(X).convert_dtypes(dtype_backend="pyarrow"),
     "objects": lambda X: as_table(X).to_numpy(),
@@ -92,7 +94,10 @@ def test_gaps_in_dates_and_text(mask_of, data):
 def test_margins_agree_with_brute_force():
     rng = np.random.default_rng(0)
     X, codes = rng.normal(size=(90, 3)), np.arange(90) % 3
-    distances = cdist(X, X, "seuclidean", V=X.var(axis=0))
+    X[:, 0] += codes
+    explained = np.var([X[codes == c].mean(axis=0) for c in range(3)], axis=0)
+    weights = 1 + 3 * explained / X.var(axis=0)
+    distances = cdist(X, X, "seuclidean", V=X.var(axis=0) / weights)
     np.fill_diagonal(distances, np.inf)
     near = np.array(
         [np.sort(distances[:, codes == c])[:, :5].mean(1) for c in range(3)]
@@ -109,10 +114,8 @@ def test_margins_agree_with_brute_force():
     [
         (np.full((4, 2), 0.1), "every column of X is constant"),
         (["four", "texts", "all", "different"], "differs in every row"),
-        (pd.DataFrame({"speed": [1, 2, 3, np.inf]}), "'speed' of X holds infinity"),
-        (pd.DataFrame({"tags": [[1], [2], [], [1]]}), "'tags' of X holds neither"),
-        (pl.DataFrame({"tags": [[1], [2], [], [1]]}), "'tags' of X holds neither"),
-        (pl.DataFrame({"tags": np.eye(4)[:, None]}), "'tags' of X holds neither"),
+        (pd.DataFrame({"speed": [1, 2, 3, np.inf]}), "infinity in column 'speed'"),
+        (sparse.csr_array([[0, np.inf]] * 4), "infinity in column 1"),
         (sparse.csr_array((4, 3)), "no rows to prefer"),
     ],
 )
