@@ -84,12 +84,13 @@ def test_transformer_without_fit_transform(flipper, data, recorder):
     np.testing.assert_array_equal(recorder.X_, 2 * data[0])
 
 
-def test_without_samplers_it_is_its_parent(data):
+def test_without_samplers_it_is_its_parent(data, recorder):
     pipe = make_pipeline(StandardScaler(), MinMaxScaler())
     expected = stock.Pipeline(clone(pipe).steps).fit_transform(*data)
     np.testing.assert_array_equal(pipe.fit_transform(*data), expected)
     assert not hasattr(pipe, "fit_resample")
     assert not hasattr(pipe, "fit_predict")
+    np.testing.assert_array_equal(make_pipeline(recorder).fit_predict(*data), data[1])
 
 
 def test_estimator_checks_fail_only_where_the_parent_does(flipper):
