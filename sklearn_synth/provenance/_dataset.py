@@ -1,0 +1,224 @@
+"""Data that knows how it was made."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth._validation import NON_NEGATIVE, validate_params
+from sklearn_synth.provenance._archive import read_archive, write_archive
+from sklearn_synth.provenance._building import take_rows
+from sklearn_synth.provenance._codec import decode, encode
+from sklearn_synth.provenance._differences import differences
+from sklearn_synth.provenance._recipe import Recipe
+from sklearn_synth.studies._split import Split
+
+_DATA = ("X", "y", "split", "masks", "extras")
+_MAX_LISTED = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Data, with the recipe that makes it.
+
+    It comes from :meth:`Recipe.build` or from :func:`load_dataset`.
+
+    Attributes
+    ----------
+    X : ndarray, DataFrame or sparse matrix of shape (n_samples, ...)
+        The features after corruption, with all rows in the generator's order.
+    y : ndarray, Series, sparse matrix or None
+        The target after corruption. None if the generator has no target.
+    split : named tuple of three ndarrays, or None
+        The row positions of ``train``, ``validation`` and ``test``.
+    masks : tuple of ndarray of bool
+        For each corruptor, the cells that it changed or appended. A mask has the shape
+        of y, or the shape that X had after that corruptor.
+    extras : tuple
+        What else the generator returned, such as the ``coef`` of ``make_regression``.
+    recipe : Recipe
+        The recipe, with every seed filled in.
+    versions : dict of str
+        The versions of Python and of the libraries that built the data.
+
+    Examples
+    --------
+    >>> from dataclasses import replace
+    >>> from sklearn_synth import MCARMasker, Recipe, make_mixed_table
+    >>> recipe = Recipe(make_mixed_table, {}, [MCARMasker(0.2)], (0.6, 0.2, 0.2))
+    >>> dataset = recipe.build()
+    >>> X_train, y_train = dataset.part("train")
+    >>> X_train.shape
+    (360, 3)
+
+    The same rows as they were before corruption:
+
+    >>> clean = replace(dataset.recipe, corruptors=()).build()
+    >>> clean.X.mask(dataset.masks[0]).equals(dataset.X)
+    True
+    """
+
+    X: Any
+    y: Any
+    split: Split | None
+    masks: tuple[np.ndarray, ...]
+    extras: tuple[Any, ...]
+    recipe: Recipe
+    versions: dict[str, str]
+
+    def __post_init__(self) -> None:
+        n_rows = self.X.shape[0]
+        others = [part for part in (self.y, *self.masks) if part is not None]
+        if any(part.shape[0] != n_rows for part in others):
+            raise ValueError(f"y and the masks should have the {n_rows} rows of X.")
+        if self.split is not None:
+            rows = np.sort(np.concatenate(self.split))
+            if len(rows) != n_rows or (rows != np.arange(n_rows)).any():
+                raise ValueError(f"split should hold each of the {n_rows} rows once.")
+
+    def part(self, name: str) -> tuple[Any, Any]:
+        """Return the rows of one part of the split.
+
+        Parameters
+        ----------
+        name : {"train", "validation", "test"}
+            Which part.
+
+        Returns
+        -------
+        X, y : tuple
+            Copies of those rows. y is None if the dataset has no target.
+        """
+        if self.split is None:
+            raise ValueError("This dataset has no parts, as its recipe has no split.")
+        if name not in Split._fields:
+            raise ValueError(f"name should be one of {Split._fields}, got {name!r}.")
+        rows = getattr(self.split, name)
+        y = None if self.y is None else take_rows(self.y, rows)
+        return take_rows(self.X, rows), y
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the data, the recipe, the versions and checksums to one file.
+
+        If that fails, a file already at `path` stays whole. Nothing is pickled.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Where to write. No suffix is added; the file is a ZIP archive.
+        """
+        arrays: dict[str, np.ndarray] = {}
+        data = {name: getattr(self, name) for name in _DATA}
+        data["split"] = self.split and list(self.split)
+        data["masks"], data["extras"] = list(self.masks), list(self.extras)
+        content = {
+            "versions": self.versions,
+            "recipe": self.recipe._encode(arrays),
+            "data": {name: encode(value, name, arrays) for name, value in data.items()},
+        }
+        write_archive(Path(path), content, arrays)
+
+    @validate_params({"tol": [NON_NEGATIVE]}, prefer_skip_nested_validation=False)
+    def verify(self, *, tol: float = 0.0) -> None:
+        """Build the recipe again, and raise unless it gives this very data.
+
+        Parameters
+        ----------
+        tol : float, default=0.0
+            The difference allowed between floats, both absolute and relative. Another
+            processor or NumPy release can change the last digits of a sine or a matrix
+            product: allow 1e-9 for that, or 1e-5 in float32.
+
+        Raises
+        ------
+        ValueError
+            With the parts and cells that differ, and the versions that have changed.
+        """
+        rebuilt = self.recipe.build()
+        found = [
+            line
+            for name in _DATA
+            for line in differences(
+                name, getattr(self, name), getattr(rebuilt, name), tol
+            )
+        ]
+        if not found:
+            return
+        if len(found) > _MAX_LISTED:
+            found[_MAX_LISTED:] = [f"and {len(found) - _MAX_LISTED} more differences"]
+        found += [
+            f"{name} was {self.versions.get(name)} then, and is {version} now"
+            for name, version in rebuilt.versions.items()
+            if version != self.versions.get(name)
+        ]
+        raise ValueError(
+            "\n- ".join(["The recipe does not rebuild this dataset:", *found])
+        )
+
+    def __repr__(self) -> str:
+        lines = [f"Dataset from {self.recipe.generator}", f"X: {self.X.shape}"]
+        if self.y is not None:
+            lines.append(f"y: {self.y.shape}")
+        if self.split is not None:
+            sizes = (f"{k} {len(rows):,}" for k, rows in self.split._asdict().items())
+            lines.append(f"split: {', '.join(sizes)}")
+        for corruptor, mask in zip(self.recipe.corruptors, self.masks, strict=False):
+            lines.append(f"{type(corruptor).__name__}: {mask.sum():,} cells")
+        return "\n  ".join(lines)
+
+
+def load_dataset(path: str | os.PathLike[str]) -> Dataset:
+    """Read a file that :meth:`Dataset.save` wrote.
+
+    Loading unpickles nothing and runs no generator. To check that the recipe still
+    gives the data, call :meth:`Dataset.verify`. See :ref:`file_format` for the limits.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file.
+
+    Returns
+    -------
+    dataset : Dataset
+        The data with its dtypes, and its recipe.
+
+    Raises
+    ------
+    ValueError
+        If the file is truncated, altered, of a newer format or past a size limit.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from sklearn_synth import LabelFlipper, Recipe, load_dataset
+    >>> recipe = Recipe("make_spirals", {"n_samples": 90}, [LabelFlipper(0.1)])
+    >>> with TemporaryDirectory() as folder:
+    ...     recipe.build().save(f"{folder}/spirals.zip")
+    ...     dataset = load_dataset(f"{folder}/spirals.zip")
+    >>> dataset.verify()
+    >>> dataset
+    Dataset from sklearn_synth.make_spirals
+      X: (90, 2)
+      y: (90,)
+      LabelFlipper: 9 cells
+    """
+    with Path(path).open("rb") as file:
+        try:
+            return _assemble(*read_archive(file))
+        # zipfile, json, NumPy and pandas each have their own ways to reject bad bytes.
+        except Exception as error:
+            cause = str(error).rstrip(".")
+            if type(error) is not ValueError:
+                cause = f"it is damaged ({type(error).__name__}: {cause})"
+            raise ValueError(f"Cannot load {path}: {cause}.") from error
+
+
+def _assemble(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Dataset:
+    recipe = Recipe._decode(manifest["recipe"], arrays)
+    X, y, split, masks, extras = (decode(manifest["data"][n], arrays) for n in _DATA)
+    split = None if split is None else Split(*split)
+    versions = dict(manifest["versions"])
+    return Dataset(X, y, split, tuple(masks), tuple(extras), recipe, versions)
