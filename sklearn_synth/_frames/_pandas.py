@@ -5,8 +5,9 @@ move a dtype at a time, since a wide frame has thousands.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from datetime import date
 from numbers import Integral
 from typing import Any
 
@@ -28,7 +29,7 @@ from sklearn_synth._frames._table import Table, floats_with_gaps
 class PandasTable(Table):
     """A table that keeps its index, its names and the dtype of each column."""
 
-    names: list[Hashable]
+    names: list[Any]
 
     def __init__(self, X: pd.DataFrame | pd.Series) -> None:
         self._given = X
@@ -64,7 +65,7 @@ class PandasTable(Table):
         if dtype.kind in "biu":
             values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.type(0))
             return nullable_block(values, array.isna(), position)
-        if dtype.kind in "mM":
+        if dtype.kind in "mM" and dtype.type is not date:
             unit = np.dtype(f"{dtype.kind}8[us]")
             return time_block(array.to_numpy(unit, na_value=unit.type("NaT")), position)
         if dtype.type is str:

@@ -31,6 +31,7 @@ class PolarsTable(Table):
         self.source = X.to_frame() if self.is_series else X
         self.names = self.source.columns
         self._series = self.source.get_columns()
+        self._nulls: dict[Any, Any] = {}
 
     def _read(self) -> Iterator[Block]:
         plain = defaultdict(list)
@@ -39,7 +40,7 @@ class PolarsTable(Table):
             if dtype.is_float() or (_is_whole(dtype) and not series.has_nulls()):
                 plain[type(dtype)].append(position)
             else:
-                yield self._read_column(series, position)
+                yield self._read_column(_unnamed(series), position)
         for positions in plain.values():
             whole = len(positions) == len(self.names)
             part = self.source if whole else self._frame(positions)
@@ -60,7 +61,7 @@ class PolarsTable(Table):
             codes = texts.cast(pl.Enum(levels)).to_physical().cast(pl.Int64)
             codes = codes.fill_null(-1).to_numpy()
             return category_block(codes, levels.to_numpy(), position)
-        return object_block(np.fromiter(series, object, len(series)), position)
+        return object_block(np.fromiter(series.to_list(), object), position)
 
     def _frame(self, positions: Sequence[int]) -> Any:
         return self._pl.DataFrame([self._series[j] for j in positions])
@@ -69,26 +70,34 @@ class PolarsTable(Table):
         return self._assemble({})
 
     def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
-        changed = {}
-        for j in columns.tolist():
-            series = self._series[j]
-            changed[j] = series.zip_with(self._pl.Series(~mask[:, j]), series.clear(1))
-        return self._assemble(changed)
+        return self._assemble(
+            {
+                j: self._keep(self._series[j], self._pl.Series(~mask[:, j]))
+                for j in columns.tolist()
+            }
+        )
+
+    def _keep(self, series: Any, kept: Any) -> Any:
+        """Return the series with nulls outside `kept`."""
+        dtype = series.dtype
+        if dtype not in self._nulls:  # Making one costs a query, so it is made once.
+            self._nulls[dtype] = _unnamed(series).clear(1)
+        return series.zip_with(kept, self._nulls[dtype])
 
     def with_numbers(self, blocks: Sequence[Block]) -> Any:
         changed = {}
         for block in blocks:
             for values, j in zip(block.values.T, block.positions, strict=True):
-                old, new = self._series[j], self._pl.Series(self.names[j], values)
+                old, new = self._series[j], self._pl.Series(values)
                 if old.has_nulls():
-                    new = new.zip_with(old.is_not_null(), new.clear(1))
+                    new = self._keep(new, _unnamed(old).is_not_null())
                 changed[j] = new
         return self._assemble(changed)
 
     def with_labels(self, changes: Mapping[int, tuple[np.ndarray, np.ndarray]]) -> Any:
         pl, changed = self._pl, {}
         for j, (rows, labels) in changes.items():
-            series = self._series[j]
+            series = _unnamed(self._series[j])
             dtype = series.dtype
             if dtype == pl.Enum:
                 levels = dict.fromkeys([*dtype.categories, *sorted(set(labels))])
@@ -111,7 +120,7 @@ class PolarsTable(Table):
     def _assemble(self, changed: Mapping[int, Any]) -> Any:
         columns = [changed.get(j, series) for j, series in enumerate(self._series)]
         if self.is_series:
-            return columns[0].clone()
+            return columns[0].alias(self.names[0])
         # From a list, polars would invent a name for a column that is called "".
         return self._pl.DataFrame(dict(zip(self.names, columns, strict=True)))
 
@@ -126,6 +135,11 @@ def polars_to_pandas(X: Any) -> pd.DataFrame:
     return result
 
 
+def _unnamed(series: Any) -> Any:
+    """Drop a name, which polars might read as a pattern, like "*" or "^a$"."""
+    return series.alias("")
+
+
 def _is_whole(dtype: Any) -> bool:
     """Tell if NumPy has this type, as an integer or a boolean."""
     if dtype.is_integer():
@@ -134,5 +148,6 @@ def _is_whole(dtype: Any) -> bool:
 
 
 def _values_and_gaps(series: Any) -> tuple[np.ndarray, np.ndarray]:
+    series = _unnamed(series)
     values = series.fill_null(strategy="zero").to_numpy(writable=True)
     return values, series.is_null().to_numpy(writable=True)

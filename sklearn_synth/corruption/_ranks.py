@@ -56,7 +56,7 @@ class Ranking:
 
         The bin of NaN gets `rate` itself.
         """
-        if rate in (0, 1):
+        if min(rate, 1 - rate) < 1e-12:  # Finer than any draw, and than the solver.
             return np.full(len(self.scores) + 1, float(rate))
         log_odds = logit(float(rate)) + float(strength) * self.scores
         shares = weights / weights.sum()

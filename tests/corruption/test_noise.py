@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from sklearn_synth import GaussianNoise, OutlierInjector
+from sklearn_synth.corruption._robust import robust_std
+
+X = np.random.default_rng(0).normal([0, 50, -3], [1, 100, 0.01], size=(20_000, 3))
+both = pytest.mark.parametrize("cls", [GaussianNoise, OutlierInjector])
+
+
+def test_noise_is_paired_across_scales():
+    Z = GaussianNoise(1, random_state=0).fit_transform(X) - X
+    for scale in 0, 0.3, 7:
+        noisy = GaussianNoise(scale, random_state=0).fit_transform(X)
+        assert_allclose(noisy, X + scale * Z, atol=1e-11)
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_noise_has_the_training_scale(relative):
+    noise = GaussianNoise(0.5, relative=relative, random_state=0).fit(X)
+    added = noise.transform(3 * X) - 3 * X
+    expected = 0.5 * (X.std(axis=0) if relative else 1)
+    assert_allclose(added.std(axis=0), expected, rtol=4 / np.sqrt(2 * len(X)))
+
+
+def test_relative_noise_skips_a_constant_column_only_by_default():
+    data = np.c_[X[:, 0], np.full(len(X), 0.1)]
+    assert GaussianNoise(relative=True).fit(data).columns_.tolist() == [0]
+    with pytest.raises(ValueError, match="column 1 is constant"):
+        GaussianNoise(relative=True, columns=[0, 1]).fit(data)
+
+
+def test_outliers_are_far_out_on_both_sides():
+    injector = OutlierInjector(0.2, magnitude=6, random_state=0)
+    moved, mask = injector.fit_transform(X), injector.get_mask(X)
+    center, unit = np.median(X, axis=0), stats.median_abs_deviation(X, scale="normal")
+    before, after = ((X - center) / unit)[mask], ((moved - center) / unit)[mask]
+    assert_allclose(np.abs(after), np.abs(before) + 6)
+    assert stats.binomtest(np.sum(after > 0), len(after)).pvalue > 1e-3
+    assert abs(np.corrcoef(before, after)[0, 1]) < 4 / np.sqrt(len(after))
+
+
+@both
+def test_infinities_stay_and_are_not_counted(cls):
+    data = np.array([[np.inf], [-np.inf], [np.nan], [1], [2], [4]])
+    corruptor = cls(1)
+    assert_array_equal(corruptor.fit_transform(data)[:3], data[:3])
+    assert corruptor.get_mask(data).ravel().tolist() == [False] * 3 + [True] * 3
+
+
+@both
+def test_integers_are_not_truncated(cls):
+    frame = pd.DataFrame({"a": range(50), "b": pd.array([None, *range(49)], "Int8")})
+    result = cls(1, random_state=0).fit_transform(frame)
+    assert result.dtypes.astype(str).tolist() == ["float64", "Float64"]
+    assert (result[1:] % 1 != 0).all(axis=None)
+
+
+@both
+def test_only_numbers_are_moved(cls, mixed):
+    chosen = mixed.columns[cls().fit(mixed).columns_]
+    assert chosen.tolist() == ["real", "count", "nullable"]
+    for name in "flag", "text", "kind", "date":
+        with pytest.raises(ValueError, match=f"'{name}' holds .*, not numbers"):
+            cls(columns=name).fit(mixed)
+
+
+def test_steps_that_the_dtype_cannot_hold_are_refused():
+    with pytest.raises(ValueError, match=r"column 0 .* float32 cannot resolve"):
+        GaussianNoise(0.1).fit(np.float32(1e9 + X))
+    with pytest.raises(ValueError, match="column 0 past the range of float32"):
+        OutlierInjector(1, magnitude=1e39).fit_transform(np.float32(X))
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [([], 0), ([np.nan], 0), ([3, 3], 0), ([0, 0, 0, 2], 2), ([1, 2, 3, 1e9, 2], 1)],
+)
+def test_robust_std(values, expected):
+    found = robust_std(np.array(values, dtype=float))
+    assert found == pytest.approx(expected / stats.norm.ppf(0.75))
