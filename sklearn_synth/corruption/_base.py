@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from narwhals.dependencies import is_polars_dataframe, is_polars_series
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
@@ -129,7 +130,7 @@ class FeatureCorruptor(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         return learned
 
     def _fit(self, X: Any) -> tuple[Table, np.ndarray]:
-        vars(self).pop("distinct_rows_", None)  # A failed fit leaves nothing usable.
+        self.__dict__.pop("distinct_rows_", None)  # A failed fit leaves nothing usable.
         table = self._read(X, reset=True)
         self.seed_ = resolve_seed(self.random_state)
         self._stream_seed = derive_seed(self.seed_, type(self).__name__)
@@ -155,7 +156,9 @@ class FeatureCorruptor(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         # scikit-learn records names only if they are text, and refuses repeats.
         names = table.names or ()
         named = len(set(names)) == len(names) and set(map(type, names)) == {str}
-        checked = table.source if named else np.broadcast_to(0, table.shape)
+        checked = np.empty((0, table.shape[1]))
+        if named:  # As pandas, since scikit-learn 1.8 finds no names in polars 2.
+            checked = pd.DataFrame(checked, columns=names)
         validate_data(self, checked, reset=reset, skip_check_array=True)
         return table
 

@@ -37,7 +37,7 @@ def resolve_columns(table: Table, key: Any, parameter: str) -> np.ndarray:
                     f"`{parameter}` is a boolean mask of length {len(items)}, but X "
                     f"has {len(everything)} columns."
                 )
-            positions = everything[items]
+            positions = np.flatnonzero(np.array(items))
         else:
             positions = np.array(_find(table, items, parameter), dtype=np.intp)
     if len(positions) == 0:

@@ -270,7 +270,7 @@ def test_mixed_frame(cls, mixed):
         lambda X: X.set_axis([0, *X.columns[1:]], axis=1),
         lambda X: pd.concat({"top": pd.concat({"left": X})}, axis=1),
     ],
-    ids=["polars", "nullable", "arrow", "object", "numbered", "repeated", "mixed", "multiindex"],
+    ids=["polars", "nullable", "arrow", "object", "ints", "same", "mixed", "multi"],
 )
 def test_same_values_give_the_same_result(cls, convert, mixed):
     expected = cls(random_state=0).fit_transform(mixed)
