@@ -1,11 +1,11 @@
 """Applying a corruptor of either kind to the chosen side of a fold."""
 
 import copy
+import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
 from sklearn.base import clone
 
@@ -23,6 +23,10 @@ class Damaged(NamedTuple):
     test: Part
     rate: float | None
 
+    @property
+    def sides(self) -> tuple[Part, Part]:
+        return self.train, self.test
+
 
 @dataclass(frozen=True)
 class Damage:
@@ -33,14 +37,18 @@ class Damage:
     apply_to: str
     seed: int
 
+    @property
+    def on_target(self) -> bool:
+        return hasattr(self.corruptor, "fit_resample")
+
     def apply(self, data: Part, fold: Fold, level: Level) -> Damaged:
         """Corrupt one fold. Its seed is the same at every level."""
         train, test = data.take(fold.train), data.take(fold.test)
         with blame(f"The corruptor failed {self.locate(fold, level)}"):
-            if hasattr(self.corruptor, "fit_resample"):
-                train, test, rates = self._on_target(train, test, data, fold, level)
+            if self.on_target:
+                train, test, rates = self._corrupt_y(train, test, data, fold, level)
             else:
-                train, test, rates = self._on_features(train, test, fold, level)
+                train, test, rates = self._corrupt_X(train, test, fold, level)
         rate = None
         if rates:
             weights = [len(getattr(fold, side)) for side in rates]
@@ -58,12 +66,13 @@ class Damage:
     ) -> None:
         """Try every level before any model is fitted, and refuse a flat curve."""
         for fold in folds:
-            outcomes: set[str | None] = set()
+            outcomes: set[int] = set()
             for level in levels:
                 damaged = self.apply(data, fold, level)
                 self._check_columns(damaged)
                 if len(outcomes) < 2:
-                    outcomes.add(joblib.hash((damaged.train, damaged.test)))
+                    changed = [p.y if self.on_target else p.X for p in damaged.sides]
+                    outcomes.add(hash(pickle.dumps(changed)))
             if len(outcomes) > 1 or len(levels) == 1:
                 return
         raise ValueError(
@@ -72,7 +81,7 @@ class Damage:
         )
 
     def _check_columns(self, damaged: Damaged) -> None:
-        train, test = (getattr(part.X, "shape", ())[1:] for part in damaged[:2])
+        train, test = (getattr(part.X, "shape", ())[1:] for part in damaged.sides)
         if train and test and train != test:
             raise ValueError(
                 f"{type(self.corruptor).__name__} changes the number of columns, which "
@@ -80,7 +89,7 @@ class Damage:
                 f"{self.apply_to!r}."
             )
 
-    def _on_features(
+    def _corrupt_X(
         self, train: Part, test: Part, fold: Fold, level: Level
     ) -> tuple[Part, Part, dict[str, float]]:
         corruptor = self._build(fold, level, "train")
@@ -97,7 +106,7 @@ class Damage:
             return train, test, {}
         return train, test, {s: corruptor.realized_rate(X) for s, X in clean.items()}
 
-    def _on_target(
+    def _corrupt_y(
         self, train: Part, test: Part, data: Part, fold: Fold, level: Level
     ) -> tuple[Part, Part, dict[str, float]]:
         rates = {}
