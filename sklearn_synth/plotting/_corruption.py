@@ -110,7 +110,8 @@ def plot_corruption(
         after = Features(corruptor.fit_transform(table.source, y))
         if hasattr(corruptor, "get_mask"):
             mask = np.asarray(corruptor.get_mask(table.source))
-            what = _count(mask, "cells")
+            # The rate is a share of the columns that the corruptor acts on.
+            what = _count(mask[:, getattr(corruptor, "columns_", ...)], "cells")
             if kind == "scatter" or (kind == "auto" and _suits_scatter(table)):
                 ax = draw_changed_features(table, after, mask, chosen, y, classes, ax)
             else:

@@ -71,5 +71,5 @@ def draw_true_curve(ax: Axes, truth: Any, features: Features, x: np.ndarray) -> 
 def draw_band(ax: Axes, x: np.ndarray, mean: np.ndarray, std: np.ndarray) -> None:
     ax.plot(x, mean, color="black", label="True mean", **TRUTH)
     low, high = mean - 2 * std, mean + 2 * std
-    label = "± 2 standard deviations"
+    label = "± 2 std. dev."
     ax.fill_between(x, low, high, color=tint(GREY, 0.3), lw=0, label=label, zorder=0)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import Column
-from sklearn_synth.plotting._style import color, dots, marker, note
+from sklearn_synth.plotting._style import color, dots, is_ours, marker, note
 
 _MOST_POINTS = 5000
 _FEWEST_PER_CLASS = 10
@@ -70,8 +70,9 @@ class Points:
         self.up.label(ax.yaxis)
         width, height = np.ptp(self.limits, axis=0)
         # Circles should look round, unless the two features have different units.
+        # A user's panels keep their shape, which would otherwise vary with the data.
         numeric = self.across.is_numeric and self.up.is_numeric
-        if to_scale and numeric and 2 / 3 < width / height < 2:
+        if to_scale and numeric and is_ours(ax) and 2 / 3 < width / height < 2:
             ax.set_aspect("equal")
         n_rows = len(self.across.values)
         if len(self.rows) < n_rows:

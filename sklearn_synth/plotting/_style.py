@@ -22,6 +22,7 @@ PLAIN: dict[str, Any] = {"parse_math": False}
 
 AXES = [Axes, "array-like", None]
 _LONGEST_NAME = 60
+_OURS = "sklearn_synth"
 _UNLABELLED = ("_child", "_nolegend_")
 
 
@@ -55,7 +56,9 @@ def get_panels(
 ) -> np.ndarray:
     """Return a flat array of the user's axes, or of those of a new figure."""
     if ax is None:
-        _, axes = plt.subplots(figsize=size, layout="compressed", squeeze=False, **grid)
+        figure = plt.figure(figsize=size, layout="compressed")
+        axes = figure.subplots(squeeze=False, **grid)
+        figure.set_gid(_OURS)
         for spare in axes.flat[n_panels:]:
             spare.remove()
         return axes.ravel()[:n_panels]
@@ -68,6 +71,11 @@ def get_panels(
     return axes
 
 
+def is_ours(ax: Axes) -> bool:
+    """Tell whether a plot made this figure, and so may decide its layout."""
+    return ax.figure.get_gid() == _OURS
+
+
 def dots(n_points: int) -> dict[str, Any]:
     """Return scatter settings that keep few points visible and many apart."""
     size = float(np.clip(550 / math.sqrt(max(n_points, 1)), 7, 40))
@@ -78,7 +86,10 @@ def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
     """Circle some of a scatter's `n_points`."""
     size = dots(n_points)["s"]
     x, y = points.T
-    ax.scatter(x, y, 3.2 * size, fc="none", ec="black", lw=0.9, label=label, zorder=3)
+    # Many rings would hide what they circle, so they get closer and finer.
+    scale = np.interp(len(x), [40, 250], [2.8, 1.3])
+    width = np.interp(len(x), [40, 250], [0.9, 0.3])
+    ax.scatter(x, y, scale * size, fc="none", ec="k", lw=width, label=label, zorder=3)
 
 
 def note(ax: Axes, text: str) -> None:
@@ -118,3 +129,4 @@ def add_legend(*axes: Axes, outside: bool, title: str | None = None) -> None:
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):
             handle.set_sizes([45])
+            handle.set_linewidth(0.8)

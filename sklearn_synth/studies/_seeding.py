@@ -30,9 +30,12 @@ def walk(part: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 def is_unseeded(part: Any) -> bool:
     """Tell whether an estimator or splitter would draw from the global state."""
-    if hasattr(part, "get_n_splits") and not getattr(part, "shuffle", True):
+    if getattr(part, "random_state", 0) is not None:
         return False
-    return getattr(part, "random_state", 0) is None
+    if hasattr(part, "get_params"):
+        # SVR has the attribute, but no such parameter.
+        return "random_state" in part.get_params(deep=False)
+    return getattr(part, "shuffle", True)
 
 
 def seeded_clone(model: Any, seed: int) -> Any:

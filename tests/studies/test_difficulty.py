@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from sklearn_synth import (
     difficulty_curve,
@@ -120,6 +120,11 @@ def test_bad_arguments_fail_before_any_fit(spy, name, levels, params, message):
     with pytest.raises(ValueError, match=message):
         study(spy, make_xor, name, levels, generator_params=params)
     assert spy.fits == []
+
+
+def test_an_estimator_without_a_seed_parameter_is_left_alone():
+    curve = study(SVR(), make_curve, "noise", [0.1])
+    assert curve.scores["test_score"].min() > 0.9
 
 
 def test_other_refusals(spy):
