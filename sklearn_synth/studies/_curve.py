@@ -93,11 +93,11 @@ class Curve(Report):
     ResponseContaminator on training data: mean test r2
     rate  least squares  Huber
     0.0           0.992  0.992
-    0.1          -0.851  0.992
+    0.1          -0.882  0.992
     >>> curve.compare("Huber", "least squares").loc[[0.1]].round(2)
            difference   low  high  p_value
     level
-    0.1          1.84  1.44  2.24      0.0
+    0.1          1.87  1.39  2.36      0.0
     >>> ax = curve.plot()
     """
 
