@@ -2,6 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -141,11 +142,12 @@ class BaseMLP(BaseEstimator, ABC):
     ) -> Rows:
         """Validate the training data, and set `out_activation_`."""
 
-    def _outputs(self, X: Any) -> np.ndarray:
-        """Return the output units' values, before `out_activation_`."""
+    def _outputs(self, X: Any, head: Callable | None = None) -> np.ndarray:
+        """Return the output units' values, or what `head` makes of them."""
         check_is_fitted(self)
         X = check_features(self, X)
-        return forward(X, self.coefs_, self.intercepts_, self._architecture.activation)
+        activation = self._architecture.activation
+        return forward(X, self.coefs_, self.intercepts_, activation, head)
 
     def _has_partial_fit(self) -> bool:
         if self.solver == "lbfgs":
@@ -281,7 +283,10 @@ class BaseMLP(BaseEstimator, ABC):
             scaling = scaling.keeping_sparsity()
         if resume:
             return scaling, scaling.unfold(architecture, fitted)
-        return scaling, architecture.initialize(derive_generator(seed, "weights"))
+        # With zero biases a tanh network is an odd function, and Adam's small steps
+        # take hundreds of epochs to break that symmetry.
+        rng, biases = derive_generator(seed, "weights"), self.solver_ == "adam"
+        return scaling, architecture.initialize(rng, biases=biases)
 
     def _solve(
         self,

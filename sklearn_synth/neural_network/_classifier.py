@@ -1,12 +1,12 @@
 """The network for classification."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
@@ -196,12 +196,7 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of `classes_`.
         """
-        logits = self._class_logits(X)
-        if self.out_activation_ == "logistic":
-            return expit(logits, out=logits)
-        logits -= logits.max(axis=1, keepdims=True)
-        np.exp(logits, out=logits)
-        return np.divide(logits, logits.sum(axis=1, keepdims=True), out=logits)
+        return self._per_class(X, torch.sigmoid, torch.softmax)
 
     def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
         """Predict the logarithm of each class's probability.
@@ -216,19 +211,22 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
         log_probabilities : ndarray of shape (n_samples, n_classes)
             In the order of `classes_`; finite even where a probability rounds to 0.
         """
-        logits = self._class_logits(X)
-        if self.out_activation_ == "logistic":
-            return log_expit(logits)
-        return log_softmax(logits, axis=1)
+        return self._per_class(X, torch.nn.functional.logsigmoid, torch.log_softmax)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _class_logits(self, X: ArrayLike) -> np.ndarray:
-        logits = self._outputs(X)
-        return logits * [-1.0, 1.0] if self.n_outputs_ == 1 else logits
+    def _per_class(
+        self, X: ArrayLike, sigmoid: Callable, softmax: Callable
+    ) -> np.ndarray:
+        def head(logits: torch.Tensor) -> torch.Tensor:
+            if self.out_activation_ == "softmax":
+                return softmax(logits, 0)
+            return sigmoid(logits if self._multilabel else torch.cat([-logits, logits]))
+
+        return self._outputs(X, head)
 
     def _read(
         self, X: Any, y: Any, sample_weight: Any, *, reset: bool, **options: Any
@@ -270,7 +268,8 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
         codes, seen = pd.factorize(y)
         if pd.api.types.infer_dtype(seen).startswith("mixed"):
             raise ValueError(f"y mixes types of labels: {seen[:5]}. Use one type.")
-        check_classification_targets(y)
+        if y.dtype.kind not in "biu":
+            check_classification_targets(y)
         classes = np.unique(seen if declared is None else declared)
         if reset:
             self.classes_ = classes

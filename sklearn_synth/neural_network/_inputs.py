@@ -17,6 +17,10 @@ _FORMAT = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
 def check_features(estimator: BaseEstimator, X: Any) -> np.ndarray | sparse.csr_array:
     """Return X as numbers that the fitted estimator can take."""
+    # check_array takes longer than the network does on a few rows.
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64
+    if plain and 0 < X.size < 10_000 and np.isfinite(X).all():
+        return validate_data(estimator, X, reset=False, skip_check_array=True)
     with _naming_columns(X):
         return validate_data(estimator, X, reset=False, **_FORMAT)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import ddot
 
 _SUFFICIENT_DECREASE = 1e-4
 _CURVATURE = 0.9
@@ -33,15 +32,16 @@ def search_line(
     `resolution` count as equal, and the slope decides between them: it stays accurate
     long after the differences of the value are lost to rounding.
     """
-    slope = ddot(start.gradient, direction)
+    slope = float(start.gradient.dot(direction))
     if not -math.inf < slope < 0:
         return None
     short, short_value, short_slope = 0.0, start.value, slope
     long, long_value = math.inf, math.inf
     best = None
     for _ in range(_MAX_TRIALS):
-        end = objective(start.parameters + length * direction)
-        end_slope, gain = ddot(end.gradient, direction), start.value - end.value
+        step = direction if length == 1 else length * direction
+        end = objective(start.parameters + step)
+        end_slope, gain = float(end.gradient.dot(direction)), start.value - end.value
         fell = gain >= -_SUFFICIENT_DECREASE * length * slope
         level = abs(gain) <= resolution * start.value and end_slope <= -0.8 * slope
         if not ((fell or level) and math.isfinite(end_slope)):

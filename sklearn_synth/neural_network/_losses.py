@@ -61,11 +61,14 @@ class SoftmaxLoss:
 
     def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
         minus_targets, weights = table[:-1], table[-1]
-        flat_minus_targets = minus_targets.view(-1)
+        shares = torch.empty_like(outputs)
+        flat_shares, flat_minus_targets = shares.view(-1), minus_targets.view(-1)
 
         def step() -> Tensor:
-            loss = outputs.log_softmax(0).view(-1).dot(flat_minus_targets)
-            torch.addcmul(minus_targets, outputs.softmax(0), weights, out=outputs)
+            torch.log_softmax(outputs, 0, out=shares)
+            loss = flat_shares.dot(flat_minus_targets)
+            torch.softmax(outputs, 0, out=shares)
+            torch.addcmul(minus_targets, shares, weights, out=outputs)
             return loss
 
         return step

@@ -51,12 +51,13 @@ class Architecture:
         layers = self.layers(flat)
         return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
 
-    def initialize(self, rng: np.random.Generator) -> np.ndarray:
-        """Draw Glorot-uniform weights, with zero biases."""
+    def initialize(self, rng: np.random.Generator, *, biases: bool) -> np.ndarray:
+        """Draw Glorot-uniform weights, and either the like or zeros for the biases."""
         flat = np.zeros(self.n_parameters)
-        for coef in self.unpack(flat)[0]:
-            bound = np.sqrt(6 / sum(coef.shape))
-            coef[:] = rng.uniform(-bound, bound, coef.shape)
+        for layer in self.layers(flat):
+            bound = np.sqrt(6 / sum(layer[:-1].shape))
+            drawn = layer if biases else layer[:-1]
+            drawn[:] = rng.uniform(-bound, bound, drawn.shape)
         return flat
 
     def decay(self, strength: float) -> np.ndarray:

@@ -52,22 +52,22 @@ class Objective:
             network.bind(network.inputs(X[block]), network.tensor(table[:, block]))
             for block in gen_even_slices(X.shape[0], n_blocks)
         ]
-        self._decay = problem.decay()
-        self._point = np.empty_like(self._decay)
-        self._gradient = np.empty_like(self._decay)
-        self._host_point = torch.from_numpy(self._point)
-        self._host_gradient = torch.from_numpy(self._gradient)
+        # On a CPU these are the network's own tensors, and nothing needs copying.
+        self._host = network.parameters.cpu(), network.gradient.cpu()
+        self._remote = problem.device.type != "cpu"
+        self._parameters, self._gradient = (tensor.numpy() for tensor in self._host)
+        self.dtype = self._parameters.dtype
+        self._decay = problem.decay().astype(self.dtype)
 
-    def __call__(self, point: np.ndarray) -> Point:
-        network = self._network
-        self._point[:] = point
-        network.parameters.copy_(self._host_point)
-        network.gradient.zero_()
-        value = 0.0
+    def __call__(self, parameters: np.ndarray) -> Point:
+        self._parameters[:] = parameters
+        np.multiply(self._decay, self._parameters, self._gradient)
+        value = 0.5 * float(self._gradient.dot(self._parameters))
+        if self._remote:
+            self._network.parameters.copy_(self._host[0])
+            self._network.gradient.copy_(self._host[1])
         for step in self._steps:
             value += step().item()
-        self._host_gradient.copy_(network.gradient)
-        gradient = self._decay * point
-        value += 0.5 * float(gradient.dot(point))
-        gradient += self._gradient
-        return Point(point, value, gradient)
+        if self._remote:
+            self._host[1].copy_(self._network.gradient)
+        return Point(parameters, value, self._gradient.copy())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from scipy.linalg.blas import dnrm2, idamax
+from scipy.linalg.blas import get_blas_funcs, isamax
 
 from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
 from sklearn_synth.neural_network._line_search import Point, search_line
@@ -18,11 +18,18 @@ _OVERFLOW = 1e15
 # A first trial moves the parameters by at most this share of their norm. Longer ones
 # mostly fail, or saturate units.
 _REACH = 0.1
-# Easy problems end within this many limited-memory steps. Hard ones then go on with
-# dense curvature, which needs a fraction of the steps; taken from the start, it leads
-# to worse minima.
-_OPENING_STEPS = 200
 _MAX_DENSE_PARAMETERS = 1500
+
+
+def _opening_steps(n_parameters: int) -> float:
+    """Return how many steps use limited memory, before dense curvature takes over.
+
+    Easy problems end within them. Hard ones need far fewer steps with dense curvature,
+    but it costs more the larger the network, and from the start it finds worse minima.
+    """
+    if n_parameters > _MAX_DENSE_PARAMETERS:
+        return math.inf
+    return max(60, n_parameters // 4)
 
 
 class QuasiNewton:
@@ -38,11 +45,15 @@ class QuasiNewton:
         self, problem: Problem, parameters: np.ndarray, *, tol: float, window: float
     ) -> None:
         self._problem, self._tol, self._window = problem, tol, window
-        self._n_steps = 0
+        self._opening = _opening_steps(len(parameters))
         self._history: list[float] = []
         self._curvature: DenseCurvature | LimitedCurvature | None = None
-        self.parameters = parameters
+        self._parameters = parameters
         self.loss = math.inf
+
+    @property
+    def parameters(self) -> np.ndarray:
+        return self._parameters.astype(np.float64)
 
     def __iter__(self) -> Iterator[float]:
         yield from self._descend(torch.float32)
@@ -53,14 +64,15 @@ class QuasiNewton:
     def _descend(self, dtype: torch.dtype) -> Iterator[float]:
         """Step until converged, or until this precision finds no way down."""
         objective = Objective(self._problem, dtype)
-        point, last_resort = objective(self.parameters), dtype == torch.float64
-        self.loss = point.value
+        point = objective(self._parameters.astype(objective.dtype))
+        self.loss, last_resort = point.value, dtype == torch.float64
+        norm = get_blas_funcs("nrm2", dtype=objective.dtype)
         while not self._has_converged(point):
             known = self._curvature
             curvature = self._curvature = known or self._start_curvature(point)
-            direction = curvature.direction.astype(np.float64)
-            reach = _REACH * max(dnrm2(point.parameters), 1.0)
-            length = reach / max(dnrm2(direction), reach)
+            direction = np.asarray(curvature.direction, objective.dtype)
+            reach = _REACH * max(norm(point.parameters), 1.0)
+            length = reach / max(norm(direction), reach)
             found = search_line(objective, point, direction, length, _RESOLUTION[dtype])
             if found is not None:
                 length, point = found
@@ -76,25 +88,20 @@ class QuasiNewton:
                 "or y are too large: use standardize=True."
             )
 
-    def _is_dense(self) -> bool:
-        small = len(self.parameters) <= _MAX_DENSE_PARAMETERS
-        return small and self._n_steps >= _OPENING_STEPS
-
     def _start_curvature(self, point: Point) -> DenseCurvature | LimitedCurvature:
-        return (DenseCurvature if self._is_dense() else LimitedCurvature)(
-            point.gradient
-        )
+        kind = LimitedCurvature if self._opening > 0 else DenseCurvature
+        return kind(point.gradient)
 
     def _accept(self, point: Point) -> float:
-        self.parameters, self.loss = point.parameters, point.value
+        self._parameters, self.loss = point.parameters, point.value
         self._history.append(self.loss)
-        self._n_steps += 1
-        if self._n_steps == _OPENING_STEPS and self._is_dense():
+        self._opening -= 1
+        if self._opening == 0:
             self._curvature = None
         return self.loss
 
     def _has_converged(self, point: Point) -> bool:
-        if abs(point.gradient[idamax(point.gradient)]) <= self._tol:
+        if abs(point.gradient[isamax(point.gradient)]) <= self._tol:
             return True
         history = self._history
         if len(history) <= self._window:
