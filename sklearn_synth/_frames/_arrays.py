@@ -35,7 +35,7 @@ class ArrayTable(Table):
         if self.source.dtype.kind in "US" and isinstance(X, list | tuple):
             # NumPy has turned the numbers beside the text into text as well.
             self.source = np.array(X, dtype=object)
-        self._is_numeric = self.source.dtype.kind in "biuf"
+        self.gaps_are_alike = self._is_numeric = self.source.dtype.kind in "biuf"
 
     def _read(self) -> Iterator[Block]:
         if self._is_numeric:

@@ -10,7 +10,7 @@ import pandas as pd
 Kind: TypeAlias = Literal["number", "boolean", "time", "category"]
 
 # A tile and the temporaries made from it stay in a core's own cache.
-_TILE_CELLS = 2**15
+_TILE_CELLS = 2**16
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ class Table(ABC):
     source: Any  # two-dimensional, even if a series was given
     names: Sequence[Hashable] | None = None
     is_series = False
+    gaps_are_alike = False  # as NaN in a float array, and unlike None beside NaN
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -132,12 +134,15 @@ def floats_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 
 def _rows_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    result = values.astype(values.dtype if values.dtype.kind == "f" else float, "C")
-    cells, hidden = result.reshape(-1), mask.reshape(-1)
+    result = np.empty(values.shape, values.dtype if values.dtype.kind == "f" else float)
     # Indexing by a random mask mispredicts a branch at every gap; listing the gaps
-    # first does not. In steps, the list stays small.
-    step = 2**17
-    for start in range(0, cells.size, step):
-        part = slice(start, start + step)
-        cells[part][np.flatnonzero(hidden[part])] = np.nan
+    # first does not. In steps, the gaps go in while the copy is still in the cache.
+    step = 2**16
+    n_rows = max(step // values.shape[1], 1)
+    for top, left in product(
+        range(0, len(values), n_rows), range(0, values.shape[1], step)
+    ):
+        part = slice(top, top + n_rows), slice(left, left + step)
+        result[part] = values[part]
+        result[part].reshape(-1)[np.flatnonzero(mask[part])] = np.nan
     return result

@@ -236,11 +236,14 @@ class CellCorruptor(OneToOneFeatureMixin, FeatureCorruptor):
             return table.empty_mask()
         return self._mask(table, self._draws_for(table))
 
-    def _mask(self, table: Table, draws: Draws) -> np.ndarray:
+    def _mask(
+        self, table: Table, draws: Draws, only_eligible: bool = True
+    ) -> np.ndarray:
         mask = table.empty_mask()
         for cells, picked in self._choose(table, draws):
-            eligible = self._eligible(cells)
-            mask[cells.index] = picked if eligible.all() else picked & eligible
+            if only_eligible and not (eligible := self._eligible(cells)).all():
+                picked = picked & eligible
+            mask[cells.index] = picked
         return mask
 
 

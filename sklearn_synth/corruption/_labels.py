@@ -10,7 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import StrOptions, check_size
-from sklearn_synth.corruption._target import TargetCorruptor, lowest
+from sklearn_synth.corruption._target import (
+    TargetCorruptor,
+    count_of,
+    draw_lowest,
+    lowest,
+)
 from sklearn_synth.corruption._target_geometry import (
     distances_from_boundary,
     standardize,
@@ -141,10 +146,12 @@ class LabelFlipper(TargetCorruptor):
         elif self.mechanism == "boundary":
             cells, observed = self._flip_near_boundary(X, codes.reshape(y.shape), rng)
         else:
-            keys = rng.bit_generator.random_raw(len(codes))
-            cells = lowest(keys, self.rate)
+            count = count_of(self.rate, y.size)
+            pool, keys = draw_lowest(rng, np.array(count), np.array(y.size))
+            chosen = lowest(keys, count)
+            cells = pool[chosen]
             # A key's high bits chose the cell; its low bits choose the new class.
-            steps = 1 + (keys[cells] % (len(classes) - 1)).astype(np.intp)
+            steps = 1 + (keys[chosen] % (len(classes) - 1)).astype(np.intp)
             observed = (codes[cells] + steps) % len(classes)
         self.classes_, self._flips = classes, (sizes, codes[cells], observed)
         flipped, mask = y.flatten(), np.zeros(y.size, dtype=bool)
@@ -176,13 +183,19 @@ class LabelFlipper(TargetCorruptor):
         share_harder = rankdata(margins) / margins.size
         # The lowest of exponential / weight is a weighted draw without replacement.
         keys = rng.standard_exponential(margins.size)
-        cells = lowest(keys * np.exp(_BOUNDARY_PREFERENCE * share_harder), self.rate)
+        keys *= np.exp(_BOUNDARY_PREFERENCE * share_harder)
+        cells = lowest(keys, count_of(self.rate, len(keys)))
         return cells, rivals.ravel()[cells]
 
 
 def _encode(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the sorted classes, their sizes, and each cell's position among them."""
-    codes, found = pd.factorize(y.ravel())
+    if y.shape[1] == 1 and y.dtype == np.intp and 0 <= y.min() < y.max() < len(y):
+        sizes = np.bincount(y[:, 0])
+        if sizes.all():  # The usual labels, 0 to k - 1, are their own positions.
+            return np.arange(len(sizes)), sizes, y[:, 0]
+    # Told to expect few labels, pandas does not size its table for one a row.
+    codes, found = pd.factorize(y.ravel(), size_hint=1024)
     if codes.min() < 0:
         raise ValueError(
             f"y has {np.sum(codes < 0)} missing labels. Drop or fill those rows first."

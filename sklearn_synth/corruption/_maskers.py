@@ -16,7 +16,9 @@ class Masker(RateCorruptor):
     """A corruptor that removes the cells it picks."""
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
-        return table.with_gaps(self.columns_, self._mask(table, draws))
+        # Where all gaps look alike, removing a cell that is missing changes nothing.
+        mask = self._mask(table, draws, only_eligible=not table.gaps_are_alike)
+        return table.with_gaps(self.columns_, mask)
 
 
 class MCARMasker(Masker):

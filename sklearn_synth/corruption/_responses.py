@@ -9,7 +9,7 @@ from sklearn_synth._frames import read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, StrOptions
 from sklearn_synth.corruption._robust import robust_std
-from sklearn_synth.corruption._target import TargetCorruptor, lowest
+from sklearn_synth.corruption._target import TargetCorruptor, count_of, lowest
 from sklearn_synth.corruption._target_containers import write_target
 from sklearn_synth.corruption._target_geometry import distances_from_center, standardize
 
@@ -119,8 +119,9 @@ class ResponseContaminator(TargetCorruptor):
 
     def _choose(self, order: np.ndarray, present: np.ndarray) -> np.ndarray:
         if present.all():
-            return lowest(order, self.rate)
-        return np.flatnonzero(present)[lowest(order[present], self.rate)]
+            return lowest(order, count_of(self.rate, len(order)))
+        rows = np.flatnonzero(present)
+        return rows[lowest(order[rows], count_of(self.rate, len(rows)))]
 
     def _shifts(self, y: np.ndarray) -> np.ndarray:
         if isinstance(self.shift, str):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_synth.corruption._target import lowest
+from sklearn_synth.corruption._target import draw_lowest
 
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
@@ -46,13 +46,14 @@ def follow_transitions(
     counts = _apportion(sizes, shares)
     np.fill_diagonal(counts, 0)
     n_flips = counts.sum(axis=1)
-    keys = rng.bit_generator.random_raw(len(codes))
-    members = np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])
-    flips = []
-    for cells, count in zip(members, n_flips, strict=True):
-        chosen = cells[lowest(keys[cells], count / max(len(cells), 1))]
-        # In the order of their keys, so that the new class owes nothing to position.
-        flips.append(chosen[np.argsort(keys[chosen])])
+    pool, keys = draw_lowest(rng, n_flips, sizes)
+    # In the order of their keys, so that the new class owes nothing to position.
+    pool = pool[np.argsort(keys)]
+    classes = codes[pool].astype(np.min_scalar_type(n_classes))  # sorts by radix
+    pool = pool[np.argsort(classes, kind="stable")]
+    found = np.bincount(classes, minlength=n_classes)
+    starts = found.cumsum() - found
+    flips = [pool[start : start + n] for start, n in zip(starts, n_flips, strict=True)]
     observed = np.repeat(np.tile(np.arange(n_classes), n_classes), counts.ravel())
     return np.concatenate(flips), observed
 

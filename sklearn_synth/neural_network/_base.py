@@ -42,7 +42,7 @@ from sklearn_synth.neural_network._training import (
     train,
 )
 
-_MAX_FULL_BATCH_ROWS = 50_000
+_MAX_FULL_BATCH_ROWS = 20_000
 _AUTO_BATCH_SIZE = 200
 
 

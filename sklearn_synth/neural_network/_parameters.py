@@ -45,7 +45,7 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
 
     solver : {"auto", "lbfgs", "adam"}, default="auto"
         "lbfgs" is a full-batch quasi-Newton method, and "adam" learns from
-        minibatches. "auto" takes "adam" above 50,000 rows, or if a parameter that
+        minibatches. "auto" takes "adam" above 20,000 rows, or if a parameter that
         only Adam uses is set, and "lbfgs" otherwise.
 
     alpha : float, default=0.01

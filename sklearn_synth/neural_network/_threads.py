@@ -13,7 +13,7 @@ import scipy.linalg  # noqa: F401  Its BLAS must be loaded before the search bel
 import torch
 from threadpoolctl import ThreadpoolController
 
-_MAX_SERIAL_PARAMETERS = 5000
+_MAX_SERIAL_PARAMETERS = 20_000
 
 _POOLS = ThreadpoolController()
 _OPENMP = _POOLS.select(user_api="openmp")

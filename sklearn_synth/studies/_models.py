@@ -25,6 +25,11 @@ SCORING = [StrOptions(set(get_scorer_names())), callable, None]
 DATA = ["array-like", "sparse matrix"]
 
 
+def _take(data: Any, rows: Any) -> Any:
+    # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
+    return data[rows] if isinstance(data, np.ndarray) else safe_indexing(data, rows)
+
+
 class Part(NamedTuple):
     """Rows to train or to score on."""
 
@@ -33,7 +38,7 @@ class Part(NamedTuple):
     groups: Any = None
 
     def take(self, rows: Any) -> "Part":
-        return Part(*(None if a is None else safe_indexing(a, rows) for a in self))
+        return Part(*(None if a is None else _take(a, rows) for a in self))
 
     def copies(self) -> list[Any]:
         """Return X and y for a model, which may write into them even as it predicts."""

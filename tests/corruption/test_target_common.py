@@ -116,7 +116,7 @@ def test_rates_are_nested(template, n, rates, seed):
 
 
 def test_tied_keys_give_an_exact_count():
-    assert sorted(lowest(np.array([1, 1, 0, 1, 2]), 0.6)) == [0, 1, 2]
+    assert sorted(lowest(np.array([1, 1, 0, 1, 2]), 3)) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("source", [int, np.random.RandomState, np.random.default_rng])
