@@ -33,7 +33,7 @@ from sklearn_synth.neural_network._parameters import (
 from sklearn_synth.neural_network._quasi_newton import QuasiNewton
 from sklearn_synth.neural_network._rows import Rows
 from sklearn_synth.neural_network._scaling import Scaling
-from sklearn_synth.neural_network._threads import serial_blas, torch_threads
+from sklearn_synth.neural_network._threads import torch_threads
 from sklearn_synth.neural_network._training import (
     Outcome,
     Patience,
@@ -168,7 +168,6 @@ class BaseMLP(BaseEstimator, ABC):
             with (
                 torch.inference_mode(),
                 torch_threads(self._architecture.n_parameters),
-                serial_blas,
                 np.errstate(over="ignore", invalid="ignore"),  # The solvers check.
             ):
                 outcome = self._train(rows, resume, partial)

@@ -24,9 +24,11 @@ class Moments(NamedTuple):
         if isinstance(X, np.ndarray):
             # Measured from the first row, a constant column has no variance at all.
             deviations = np.subtract(X, X[0], dtype=np.float64, order="C")
-            shift = weights @ deviations / total
+            # Unlike a BLAS product, einsum rounds alike on any number of threads.
+            shift = np.einsum("i,ij->j", weights, deviations) / total
             deviations -= shift
-            variance = weights @ np.square(deviations, out=deviations) / total
+            np.square(deviations, out=deviations)
+            variance = np.einsum("i,ij->j", weights, deviations) / total
             mean = X[0] + shift
         else:
             mean, variance = mean_variance_axis(X.astype(np.float64), 0, weights)

@@ -11,9 +11,9 @@ import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from sklearn_synth import TorchMLPClassifier
+from sklearn_synth import TorchMLPClassifier, make_spirals
 
 SOLVERS = [{}, {"learning_rate_init": 0.02, "tol": 1e-3, "batch_size": 64}]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -30,6 +30,16 @@ def test_fits_in_threads_equal_fits_in_turn(moons, same_model, settings):
     assert all(same_model(fit(seed), together[seed]) for seed in range(4))
     assert not same_model(together[0], together[1])
     assert threadpool_info() == pools
+
+
+@pytest.mark.parametrize("sizes", [(12, 12), (60, 60)])
+def test_the_number_of_threads_changes_nothing(same_model, sizes):
+    X, y = make_spirals(1500, random_state=0)
+    model = TorchMLPClassifier(sizes, alpha=1, tol=1e-3, random_state=0)
+    with threadpool_limits(1):
+        serial = clone(model).fit(X, y)
+    with threadpool_limits(2):
+        assert same_model(model.fit(X, y), serial)
 
 
 @pytest.mark.parametrize("settings", SOLVERS)

@@ -121,6 +121,32 @@ def test_exact_line_searches_solve_a_quadratic_in_n_steps(kind):
     assert_allclose(x, 0, atol=1e-3)
 
 
+@pytest.mark.parametrize("kind", [DenseCurvature, LimitedCurvature])
+def test_directions_follow_the_textbook_update(kind):
+    rng, n = np.random.default_rng(0), 1400  # so large that 12 steps are remembered
+    bends, x = np.geomspace(0.01, 1, n), rng.normal(size=n)
+    curvature, pairs, dense = kind(bends * x), [], np.eye(n)
+
+    def bfgs(H, s, y):
+        u, rho = H @ y, 1 / (s @ y)
+        H = H - rho * (np.outer(s, u) + np.outer(u, s))
+        return H + (rho**2 * (y @ u) + rho) * np.outer(s, s)
+
+    for _ in range(20):
+        s, before = 0.5 * curvature.direction.astype(float), bends * x
+        x = x + s
+        curvature.update(0.5, bends * x)
+        pairs.append((s, bends * s))
+        growth = max(1, -0.5 * (before @ s) / (s @ (bends * s)))
+        dense = bfgs(growth * dense, *pairs[-1])
+    s, y = pairs[-1]
+    limited = np.eye(n) * (s @ y) / (y @ y)
+    for pair in pairs[-12:]:
+        limited = bfgs(limited, *pair)
+    expected = -(dense if kind is DenseCurvature else limited) @ (bends * x)
+    assert_allclose(curvature.direction, expected, atol=1e-3 * abs(expected).max())
+
+
 def test_without_hidden_layers_it_is_logistic_regression(moons):
     settings = {"alpha": 2.0, "standardize": False, "tol": 1e-10}
     model = TorchMLPClassifier((), random_state=0, **settings).fit(*moons)
