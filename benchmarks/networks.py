@@ -7,6 +7,7 @@ Times, losses and held-out scores are medians over the seeds.
 import statistics
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,10 +38,6 @@ class Task(NamedTuple):
     def regression(self) -> bool:
         return self.y.dtype.kind == "f"
 
-    @property
-    def seeds(self) -> range:
-        return range(5 if len(self.y) < 10_000 else 3)
-
     def ours(self, **settings: Any) -> Any:
         kind = TorchMLPRegressor if self.regression else TorchMLPClassifier
         return kind(**settings).fit(self.X, self.y)
@@ -57,8 +54,8 @@ def task(name: str, X: np.ndarray, y: np.ndarray, n_train: float = 0.75) -> Task
 
 
 def tasks() -> list[Task]:
-    # Well separated, so that scikit-learn converges on it within a minute.
-    large = datasets.make_blobs(125_000, 10, cluster_std=3.0, random_state=0)
+    # Well separated, so that scikit-learn does not take minutes for each seed.
+    large = datasets.make_blobs(125_000, 10, cluster_std=2.5, random_state=0)
     return [
         task("moons", *datasets.make_moons(5540, noise=0.18, random_state=0), 540),
         task("xor", *make_xor(5100, random_state=0), 100),
@@ -79,7 +76,9 @@ class Result(NamedTuple):
     score: float
 
 
-def contest(task: Task, *fits: Callable[..., Any], **settings: Any) -> list[Result]:
+def contest(
+    task: Task, *fits: Callable[..., Any], n_seeds: int = 5, **settings: Any
+) -> list[Result]:
     """Let the contenders take turns on each seed, and return their medians."""
 
     def once(fit: Callable[..., Any], seed: int) -> Result:
@@ -87,7 +86,7 @@ def contest(task: Task, *fits: Callable[..., Any], **settings: Any) -> list[Resu
         time = seconds(lambda: models.append(fit(random_state=seed, **settings)))
         return Result(time, models[0].loss_, models[0].score(task.X_test, task.y_test))
 
-    rounds = [[once(fit, seed) for fit in fits] for seed in task.seeds]
+    rounds = [[once(fit, seed) for fit in fits] for seed in range(n_seeds)]
     return [Result(*medians) for medians in np.median(rounds, axis=0)]
 
 
@@ -168,6 +167,26 @@ def prediction(threads: str) -> Iterator[Ratio]:
         yield Ratio(f"{name}, peak memory over output", extra)
 
 
+def solver_threshold() -> Iterator[Ratio]:
+    """Where Adam overtakes "lbfgs", both run until they stop by themselves."""
+    for n_rows in (3000, 10_000, 30_000, 100_000):
+        n = n_rows + 20_000
+        ratios, gaps = [], []
+        for X, y in [
+            make_spirals(n, random_state=0),
+            datasets.make_classification(n, 20, n_informative=10, random_state=0),
+            datasets.make_friedman1(n, noise=1, random_state=0),
+        ]:
+            problem = task("", X, y, n_rows)
+            fits = [partial(problem.ours, solver=s) for s in ("lbfgs", "adam")]
+            full, mini = contest(problem, *fits, n_seeds=1)
+            ratios.append(full.seconds / mini.seconds)
+            gaps.append(f"{mini.score - full.score:+.3f}")
+        name = f"time of lbfgs over adam, {n_rows:,} rows, geometric mean"
+        detail = f"adam's lead in held-out score: {', '.join(gaps)}"
+        yield Ratio(name, statistics.geometric_mean(ratios), detail=detail)
+
+
 def at_scale() -> Iterator[Ratio]:
     X, y = datasets.make_classification(1_000_000, 20, n_informative=10, random_state=0)
     model = TorchMLPClassifier(random_state=0)
@@ -195,4 +214,5 @@ def run() -> Iterator[Ratio]:
             with threadpool_limits(n_threads):
                 for part in (quasi_newton, larger_networks, adam, prediction):
                     yield from part(f"{n_threads} thread{'s' * (n_threads > 1)}")
+        yield from solver_threshold()
         yield from at_scale()

@@ -1,0 +1,50 @@
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+import sklearn_synth
+
+PUBLIC = """
+BlockMasker CategorySwapper ClassificationTruth Comparison CorruptedTargetClassifier
+CorruptedTargetRegressor Curve Dataset DistractorFeatures GaussianNoise LabelFlipper
+MARMasker MCARMasker MNARMasker OutlierInjector Pipeline Recipe RegressionTruth
+ResponseContaminator TorchMLPClassifier TorchMLPRegressor calibrate_noise compare_models
+difficulty_curve load_dataset make_blobs make_circles make_curve make_friedman1
+make_gaussian_mixture make_margin make_mixed_table make_moons make_pipeline make_shapes
+make_spirals make_time_series make_xor plot_boundaries plot_corruption plot_dataset
+robustness_curve train_validation_test_split
+"""
+
+
+def test_public_names():
+    assert sklearn_synth.__all__ == PUBLIC.split()
+    assert set(sklearn_synth.__all__) <= set(dir(sklearn_synth))
+
+
+@pytest.mark.parametrize(("home", "names"), sklearn_synth._EXPORTS.items())
+def test_type_checkers_see_every_public_name(home, names):
+    assert set(names) <= set(import_module(f"sklearn_synth.{home}").__all__)
+
+
+@pytest.mark.parametrize("name", sklearn_synth.__all__)
+def test_every_public_name_has_an_example(name):
+    assert ">>> " in getattr(sklearn_synth, name).__doc__
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="make_nothing"):
+        _ = sklearn_synth.make_nothing
+
+
+def test_torch_and_matplotlib_load_only_for_their_own_names():
+    heavy = (
+        sklearn_synth._EXPORTS["neural_network"] + sklearn_synth._EXPORTS["plotting"]
+    )
+    light = ", ".join(sorted(set(sklearn_synth.__all__) - set(heavy)))
+    script = (
+        f"import sys; from sklearn_synth import {light}; "
+        "print(sorted({'torch', 'matplotlib', 'polars'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"
