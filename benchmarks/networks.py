@@ -54,8 +54,7 @@ def task(name: str, X: np.ndarray, y: np.ndarray, n_train: float = 0.75) -> Task
 
 
 def tasks() -> list[Task]:
-    # Well separated, so that scikit-learn does not take minutes for each seed.
-    large = datasets.make_blobs(125_000, 10, cluster_std=2.5, random_state=0)
+    large = datasets.make_blobs(125_000, 10, cluster_std=3.0, random_state=0)
     return [
         task("moons", *datasets.make_moons(5540, noise=0.18, random_state=0), 540),
         task("xor", *make_xor(5100, random_state=0), 100),
@@ -105,7 +104,8 @@ def overall(name: str, ratios: list[float], at_least: float) -> Ratio:
 def quasi_newton(threads: str) -> Iterator[Ratio]:
     over_sklearn, over_torch = [], []
     for task in tasks():
-        ours, theirs = contest(task, task.ours, task.theirs, **LBFGS)
+        n_seeds = 5 if len(task.y) < 10_000 else 3  # a minute each for scikit-learn
+        ours, theirs = contest(task, task.ours, task.theirs, n_seeds=n_seeds, **LBFGS)
         name = f"lbfgs, {threads}, {task.name}"
         yield speedup(name, ours, theirs, 4 if "moons" in name else 2)
         yield Ratio(f"{name}, final loss", ours.loss / theirs.loss, at_most=1.1)
