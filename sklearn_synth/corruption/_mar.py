@@ -61,7 +61,7 @@ class MARMasker(Masker):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     See Also

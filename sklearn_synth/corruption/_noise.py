@@ -40,7 +40,7 @@ class GaussianNoise(NumberCorruptor):
 
     Attributes
     ----------
-    scale_ : ndarray of shape (n_features_in_,)
+    scale_ : ndarray of shape (`n_features_in_`,)
         The standard deviation of the noise in each column; 0 where there is none.
     columns_ : ndarray of shape (n_columns,)
         The positions of the columns that it acts on.
@@ -51,7 +51,7 @@ class GaussianNoise(NumberCorruptor):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     See Also
@@ -143,9 +143,9 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
 
     Attributes
     ----------
-    center_ : ndarray of shape (n_features_in_,)
+    center_ : ndarray of shape (`n_features_in_`,)
         The median of each column; 0 for those it leaves alone.
-    scale_ : ndarray of shape (n_features_in_,)
+    scale_ : ndarray of shape (`n_features_in_`,)
         The robust standard deviation of each column; 0 for those it leaves alone.
     columns_ : ndarray of shape (n_columns,)
         The positions of the columns that it acts on.
@@ -156,7 +156,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     See Also
