@@ -1,0 +1,93 @@
+"""Sphinx settings. The build reads nothing from the network."""
+
+import sys
+from pathlib import Path
+
+from sphinx_gallery.sorting import ExplicitOrder
+
+from sklearn_synth import __version__
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE / "_ext"))
+
+project = "sklearn_synth"
+copyright = "the sklearn_synth developers"
+version = release = __version__
+
+extensions = [
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "numpydoc",
+    "sphinx_gallery.gen_gallery",
+    "external_links",
+]
+templates_path = ["_templates"]
+exclude_patterns = ["_build", "_templates"]
+default_role = "literal"
+nitpicky = True
+toc_object_entries_show_parents = "hide"
+
+autodoc_typehints = "none"
+numpydoc_show_class_members = False
+
+SECTIONS = [
+    "getting_started",
+    "classification",
+    "regression",
+    "corruption",
+    "time_series",
+    "images_and_manifolds",
+    "support_vector_machines",
+    "studies_at_scale",
+]
+# These open their sections; the other examples follow by name.
+OPENING_EXAMPLES = [
+    "plot_quick_start.py",
+    "plot_catalogue.py",
+    "plot_model_comparison.py",
+    "plot_known_slope.py",
+    "plot_corruptor_tour.py",
+    "plot_label_noise.py",
+    "plot_missing_values.py",
+    "plot_series_components.py",
+    "plot_noisy_shapes.py",
+    "plot_margin.py",
+]
+EXAMPLES = sorted(path.name for path in HERE.parent.glob("examples/*/*.py"))
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "auto_examples",
+    "subsection_order": [f"../examples/{section}" for section in SECTIONS],
+    "within_subsection_order": ExplicitOrder(OPENING_EXAMPLES + EXAMPLES),
+    "backreferences_dir": "generated/backreferences",
+    "doc_module": ("sklearn_synth",),
+    "reference_url": {"sklearn_synth": None},
+    "ignore_repr_types": r"matplotlib\.",
+    "remove_config_comments": True,
+    "download_all_examples": False,
+    "write_computation_times": False,
+}
+
+html_theme = "pydata_sphinx_theme"
+html_title = project
+html_static_path = ["_static"]
+html_css_files = ["custom.css"]
+html_show_sourcelink = False
+html_sidebars = {
+    page: [] for page in ("index", "benchmarks", "contributing", "changelog")
+}
+html_theme_options = {
+    "header_links_before_dropdown": 6,
+    "navbar_align": "left",
+    "show_toc_level": 2,
+    "secondary_sidebar_items": {"**": ["page-toc"], "index": []},
+}
+
+
+def remove_saved_picture(app, exception):
+    """The quick start saves its figure where it runs: here, among the sources."""
+    (HERE.parent / "examples/getting_started/quick_start.png").unlink(missing_ok=True)
+
+
+def setup(app):
+    app.connect("build-finished", remove_saved_picture)
