@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-Kind: TypeAlias = Literal["number", "boolean", "time", "category"]
+Kind: TypeAlias = Literal["number", "boolean", "time", "category", "nested"]
 
 # A tile and the temporaries made from it stay in a core's own cache.
 _TILE_CELLS = 2**16
@@ -18,7 +18,8 @@ class Block:
     """A rectangle of cells of one type, and where it lies in its table.
 
     Times are held as microseconds and categories as indices into `levels`. A block
-    of categories has one column.
+    of categories has one column. Nested values (lists, dicts) are held in the same way,
+    with their text as the levels.
     """
 
     values: np.ndarray  # (n_rows, n_columns); may be the caller's memory
@@ -26,6 +27,7 @@ class Block:
     kind: Kind
     missing: np.ndarray | None = None  # only for types that have no NaN
     levels: np.ndarray | None = None
+    declared: bool = False  # the levels are those of a categorical dtype
     ordered: bool = False
     first_row: int = 0
 
@@ -73,9 +75,8 @@ class Block:
             own = pd.Index(self.levels, dtype=object, tupleize_cols=False)
             return np.append(levels.get_indexer(own), -1)[self.values[rows, 0]]
         labels = self.labels(rows)
-        if (labels.dtype == bool) != (
-            levels.dtype == bool
-        ):  # pandas tells True from 1.
+        # pandas tells True from 1.
+        if (labels.dtype == bool) != (levels.dtype == bool):
             labels, levels = labels.astype(object) * 1, levels.astype(object) * 1
         return np.where(self.observed()[rows, 0], levels.get_indexer(labels), -1)
 
@@ -87,6 +88,7 @@ class Block:
             self.kind,
             None if self.missing is None else self.missing[rows, columns],
             self.levels,
+            self.declared,
             self.ordered,
             self.first_row + (rows.start or 0),
         )
@@ -138,11 +140,16 @@ def nullable_block(values: np.ndarray, missing: np.ndarray, position: int) -> Bl
 
 
 def category_block(
-    codes: np.ndarray, levels: np.ndarray, position: int, ordered: bool = False
+    codes: np.ndarray,
+    levels: np.ndarray,
+    position: int,
+    *,
+    declared: bool = False,
+    ordered: bool = False,
 ) -> Block:
     """Hold one column of indices into `levels`, with -1 for a gap."""
-    codes = codes[:, None]
-    return Block(codes, np.array([position]), "category", codes < 0, levels, ordered)
+    codes, positions = codes[:, None], np.array([position])
+    return Block(codes, positions, "category", codes < 0, levels, declared, ordered)
 
 
 def time_block(times: np.ndarray, position: int) -> Block:
@@ -180,4 +187,5 @@ def _factorized_block(objects: np.ndarray, position: int) -> Block:
     except TypeError:  # Lists and dicts have no hash, so their text stands for them.
         texts = np.frompyfunc(str, 1, 1)(objects)
         codes, levels = pd.factorize(np.where(pd.isna(objects), None, texts))
+        return replace(category_block(codes, levels, position), kind="nested")
     return category_block(codes, levels, position)

@@ -49,16 +49,17 @@ class PandasTable(Table):
             yield number_block(self._take(positions).to_numpy(), positions)
 
     def _read_column(self, position: int) -> Block:
-        array = self._array(position)
-        dtype = self._dtypes[position]
+        array, dtype = _in_common_dtype(self._array(position), self._dtypes[position])
         if isinstance(dtype, pd.SparseDtype):
             raise TypeError(
                 f"X has the sparse {self.describe(position)}, and corrupting X would "
                 "make it dense. Call .sparse.to_dense() on it if that fits in memory."
             )
         if isinstance(dtype, pd.CategoricalDtype):
-            levels = dtype.categories.to_numpy(object)
-            return category_block(array.codes, levels, position, bool(dtype.ordered))
+            levels, ordered = dtype.categories.to_numpy(object), bool(dtype.ordered)
+            return category_block(
+                array.codes, levels, position, declared=True, ordered=ordered
+            )
         if dtype.kind == "f":
             floats = array.to_numpy(dtype.numpy_dtype, na_value=np.nan)
             return number_block(floats[:, None], np.array([position]))
@@ -183,6 +184,17 @@ def nullable_array(values: np.ndarray, missing: np.ndarray) -> Any:
     if values.dtype == bool:
         return pd.arrays.BooleanArray(values, missing)
     return pd.arrays.IntegerArray(values, missing)
+
+
+def _in_common_dtype(array: Any, dtype: Any) -> tuple[Any, Any]:
+    """Return periods as dates, and an Arrow dictionary as a categorical."""
+    if isinstance(dtype, pd.PeriodDtype):
+        array = array.to_timestamp()
+    elif isinstance(dtype, pd.ArrowDtype) and dtype.type is pd.CategoricalDtype.type:
+        array = array.__arrow_array__().to_pandas().array
+    else:
+        return array, dtype
+    return array, array.dtype
 
 
 def _without_inference(array: Any) -> Any:

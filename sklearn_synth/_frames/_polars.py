@@ -54,13 +54,15 @@ class PolarsTable(Table):
             return time_block(series.to_numpy(), position)
         if dtype == pl.Enum:
             codes = series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-            return category_block(codes, dtype.categories.to_numpy(), position, True)
+            levels = dtype.categories.to_numpy()
+            return category_block(codes, levels, position, declared=True, ordered=True)
         if dtype in (pl.String, pl.Categorical):
             texts = series.cast(pl.String)
             levels = texts.drop_nulls().unique()
             codes = texts.cast(pl.Enum(levels)).to_physical().cast(pl.Int64)
             codes = codes.fill_null(-1).to_numpy()
-            return category_block(codes, levels.to_numpy(), position)
+            declared = dtype == pl.Categorical
+            return category_block(codes, levels.to_numpy(), position, declared=declared)
         return object_block(np.fromiter(series.to_list(), object), position)
 
     def _frame(self, positions: Sequence[int]) -> Any:
@@ -105,9 +107,8 @@ class PolarsTable(Table):
             new = pl.Series(labels.tolist() if labels.dtype == object else labels)
             sources = np.arange(len(series))
             sources[rows] = len(series) + np.arange(len(rows))
-            changed[j] = pl.concat([series.cast(dtype), new.cast(dtype)]).gather(
-                sources
-            )
+            both = pl.concat([series.cast(dtype), new.cast(dtype)])
+            changed[j] = both.gather(sources)
         return self._assemble(changed)
 
     def with_appended(

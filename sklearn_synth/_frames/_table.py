@@ -11,7 +11,7 @@ import numpy as np
 from sklearn_synth._frames._block import Block, as_slice, is_column_major
 
 # Past this, float64 no longer holds every integer.
-_EXACT_LIMIT = 2**53
+EXACT_LIMIT: Any = 2**53
 
 
 class Table(ABC):
@@ -90,8 +90,8 @@ class Table(ABC):
             values = block.values
             if values.dtype.kind not in "iu" or values.itemsize < 8:
                 continue
-            if values.max() > _EXACT_LIMIT or values.min() < -_EXACT_LIMIT:
-                large = (values > _EXACT_LIMIT) | (values < -_EXACT_LIMIT)
+            if values.max() > EXACT_LIMIT or values.min() < -EXACT_LIMIT:
+                large = (values > EXACT_LIMIT) | (values < -EXACT_LIMIT)
                 row, offset = np.argwhere(large)[0]
                 raise ValueError(
                     f"The result would hold {self.describe(block.positions[offset])} "

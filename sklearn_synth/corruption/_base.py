@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sklearn_synth._frames import Block, Table, polars_to_pandas, read_table
+from sklearn_synth._frames import Block, Table, header, polars_to_pandas, read_table
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
 from sklearn_synth._validation import (
     RANDOM_STATE,
@@ -117,14 +117,18 @@ class FeatureCorruptor(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         return True
 
     def _learn_each(
-        self, table: Table, candidates: np.ndarray, learn: Callable[[Block], T]
+        self,
+        table: Table,
+        candidates: np.ndarray,
+        learn: Callable[[Block], T],
+        any_text: bool = False,
     ) -> dict[int, T]:
         """Learn column by column. Only a default choice may skip unsuitable ones."""
         strict = self.columns is not None
         what = "all of `columns`" if strict else "any column of X"
         failure = f"{type(self).__name__} cannot act on {what}"
         learned = learn_columns(
-            table, candidates, learn, strict=strict, failure=failure
+            table, candidates, learn, strict=strict, failure=failure, any_text=any_text
         )
         self._kinds.update((j, table.kinds[j]) for j in learned)
         return learned
@@ -153,13 +157,8 @@ class FeatureCorruptor(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         table = read_table(X)
         if 0 in table.shape:
             raise ValueError(f"X is empty: its shape is {table.shape}.")
-        # scikit-learn records names only if they are text, and refuses repeats.
-        names = table.names or ()
-        named = len(set(names)) == len(names) and set(map(type, names)) == {str}
-        checked = np.empty((0, table.shape[1]))
-        if named:  # As pandas, since scikit-learn 1.8 finds no names in polars 2.
-            checked = pd.DataFrame(checked, columns=names)
-        validate_data(self, checked, reset=reset, skip_check_array=True)
+        columns = header(table.names or (), table.shape[1])
+        validate_data(self, columns, reset=reset, skip_check_array=True)
         return table
 
     def _read_fitted(self, X: Any) -> Table:
@@ -187,10 +186,16 @@ class FeatureCorruptor(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         return Draws.by_batch(hashes, self._stream_seed)
 
     def _deliver(self, result: Any) -> Any:
-        """Convert polars to pandas here, since `set_output` would lose the dtypes."""
+        """Make the conversions in which `set_output` would lose dtypes, or fail."""
+        output = get_output_config("transform", self)["dense"]
         is_polars = is_polars_dataframe(result) or is_polars_series(result)
-        if is_polars and get_output_config("transform", self)["dense"] == "pandas":
+        if output == "pandas" and is_polars:
             return polars_to_pandas(result)
+        has_objects = isinstance(result, np.ndarray) and result.dtype == object
+        is_pandas = isinstance(result, pd.DataFrame | pd.Series)
+        if output == "polars" and (has_objects or is_pandas):
+            # polars takes a frame with distinct names, and makes nulls of its NaN.
+            return pd.DataFrame(result).set_axis(self.get_feature_names_out(), axis=1)
         return result
 
 

@@ -1,6 +1,7 @@
 """A corruptor that gives cells the wrong category."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from numbers import Real
 from typing import Any
@@ -52,7 +53,7 @@ class CategorySwapper(RateCorruptor):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     See Also
@@ -93,9 +94,8 @@ class CategorySwapper(RateCorruptor):
 
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
         takes_numbers = self.columns is not None or table.names is None
-        learned = self._learn_each(
-            table, candidates, lambda column: self._levels(column, takes_numbers)
-        )
+        levels_of = partial(self._levels, takes_numbers=takes_numbers)
+        learned = self._learn_each(table, candidates, levels_of, any_text=takes_numbers)
         self.categories_ = list(learned.values())
         self._choices = {
             position: _unseen_level(levels) if self.unseen else levels

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sklearn_synth._frames import Block, Table
+from sklearn_synth.corruption._misread import check_not_misread
 
 T = TypeVar("T")
 
@@ -83,14 +84,18 @@ def learn_columns(
     strict: bool,
     failure: str,
     at_most: int | None = None,
+    any_text: bool = False,
 ) -> dict[int, T]:
     """Return what `learn` finds in each column that it does not call unsuitable.
 
     An unsuitable column is an error if `strict`, as when the user asked for it, or if
-    no other is left. `failure` opens the message.
+    no other is left. `failure` opens the message. Numbers stored as text are always an
+    error, unless `any_text`.
     """
     learned, problems = {}, {}
     for position in map(int, positions):
+        if not any_text:
+            check_not_misread(table, position)
         try:
             learned[position] = learn(table.column(position))
         except UnsuitableColumn as problem:
@@ -139,6 +144,8 @@ def mean_and_std(column: Block) -> tuple[float, float]:
 
 def observed_levels(column: Block) -> np.ndarray:
     """Return a column's distinct values, in an order that no container affects."""
+    if column.kind == "nested":
+        raise UnsuitableColumn(f"holds {_CONTENTS['nested']}, not levels")
     rows = np.flatnonzero(column.observed())
     if len(rows) == 0:
         raise UnsuitableColumn("has only missing values")
@@ -154,5 +161,6 @@ def observed_levels(column: Block) -> np.ndarray:
 _CONTENTS = {
     "boolean": "booleans",
     "category": "text or categories",
+    "nested": "lists or dicts",
     "time": "dates or durations",
 }

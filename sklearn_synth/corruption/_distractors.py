@@ -60,7 +60,7 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     Examples
@@ -169,9 +169,8 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         )
         numbers = np.empty((table.shape[0], len(imitated)), order="F")
         if n_noise:
-            for tile in Block(
-                numbers[:, :n_noise], np.arange(n_noise), "number"
-            ).tiles():
+            noise = Block(numbers[:, :n_noise], np.arange(n_noise), "number")
+            for tile in noise.tiles():
                 tile.values[...] = draws.normal(tile.rows, tile.positions)
         numbers[:, n_noise:] = self._combine(table, self.columns_)
         numbers *= self._stds[imitated]

@@ -13,20 +13,17 @@ Every constant and step here decides what a seed gives, which must never change.
 
 from functools import cached_property
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from sklearn_synth._frames import Block, Table
+from sklearn_synth._frames import EXACT_LIMIT, Block, Table
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _GAP = np.uint64(0xD1B54A32D192ED03)
 # From here on, float32 merges neighbouring integers such as timestamps.
 _LARGE = 2.0**24
-# And from here on, float64 does.
-_EXACT: Any = 2**53
 
 
 class Draws:
@@ -165,7 +162,7 @@ def _level_words(levels: np.ndarray) -> np.ndarray:
     if pd.api.types.infer_dtype(levels) == "string":
         return np.append(_text_words(levels), _GAP)
     words = _text_words(np.array([str(level) for level in levels], dtype=object))
-    is_number = [isinstance(x, Real) and abs(x) < _EXACT for x in levels]
+    is_number = [isinstance(x, Real) and abs(x) < EXACT_LIMIT for x in levels]
     if any(is_number):
         words[is_number] = _number_words(levels[is_number].astype(np.float64))
     return np.append(words, _GAP)

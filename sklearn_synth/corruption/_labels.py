@@ -65,9 +65,11 @@ class LabelFlipper(TargetCorruptor):
         True where the label changed.
     transition_matrix_ : ndarray of shape (n_classes, n_classes)
         What happened: the share of each true class that ended as each class.
+    seed_ : int
+        The seed in use.
     n_features_in_ : int
         The number of columns of X.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if all are strings.
 
     See Also

@@ -48,7 +48,7 @@ class MNARMasker(Masker):
         The seed in use.
     n_features_in_ : int
         The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if those were distinct strings.
 
     See Also
@@ -98,10 +98,14 @@ class MNARMasker(Masker):
 
     def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
         for position, ranking in self._rankings.items():
-            column = table.column(position)
-            limits = self._limits[position][ranking.bins(column), None]
-            for tile in column.tiles():
-                yield tile, draws.bits(tile.rows, tile.positions) <= limits[tile.rows]
+            limits = self._limits[position]
+            for tile in table.column(position).tiles():
+                bits = draws.bits(tile.rows, tile.positions)[:, 0]
+                # Ranking is the slow part, and no rank picks a cell past every limit.
+                picked = bits <= limits.max()
+                rows = np.flatnonzero(picked)
+                picked[rows] = bits[rows] <= limits[ranking.bins(tile, rows)]
+                yield tile, picked[:, None]
 
 
 def _rank_ordered(column: Block) -> ColumnRanking:

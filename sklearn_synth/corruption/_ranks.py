@@ -73,16 +73,16 @@ class ColumnRanking:
         if column.levels is not None:
             levels = column.levels if column.ordered else _recurring_levels(column)
             self._levels = pd.Index(levels, dtype=object, tupleize_cols=False)
-        self.ranking = Ranking(self._numbers(column))
+        self.ranking = Ranking(self._numbers(column, slice(None)))
 
-    def bins(self, column: Block) -> np.ndarray:
+    def bins(self, column: Block, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Return each row's bin: the last for a gap, or a level not seen in fit."""
-        return self.ranking.bins(self._numbers(column))
+        return self.ranking.bins(self._numbers(column, rows))
 
-    def _numbers(self, column: Block) -> np.ndarray:
+    def _numbers(self, column: Block, rows: slice | np.ndarray) -> np.ndarray:
         if self._levels is None:
-            return column.numbers()[:, 0]
-        places = column.find_in(self._levels)
+            return column.numbers()[:, 0][rows]
+        places = column.find_in(self._levels, rows)
         return np.where(places < 0, np.nan, places)
 
 

@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_synth._frames import read_table
+from sklearn_synth._frames import EXACT_LIMIT, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, StrOptions
 from sklearn_synth.corruption._robust import robust_std
 from sklearn_synth.corruption._target import TargetCorruptor, count_of, lowest
-from sklearn_synth.corruption._target_containers import write_target
+from sklearn_synth.corruption._target_containers import write_floats
 from sklearn_synth.corruption._target_geometry import distances_from_center, standardize
 
 _AUTO_DEVIATIONS = 10
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 class ResponseContaminator(TargetCorruptor):
@@ -50,9 +49,11 @@ class ResponseContaminator(TargetCorruptor):
         The shift in the units of y: an array if y has several columns.
     mask_ : ndarray of bool, with the shape of y
         True where the response changed.
+    seed_ : int
+        The seed in use.
     n_features_in_ : int
         The number of columns of X.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if all are strings.
 
     See Also
@@ -142,7 +143,7 @@ class ResponseContaminator(TargetCorruptor):
         return np.full(y.shape[1], shifts, dtype=np.float64)
 
     def _restore(self, corrupted: np.ndarray, y: Any) -> Any:
-        return write_target(corrupted, like=y, floating=True)
+        return write_floats(corrupted, like=y)
 
 
 def _as_floats(y: np.ndarray) -> np.ndarray:
@@ -161,7 +162,7 @@ def _as_floats(y: np.ndarray) -> np.ndarray:
     if (empty := np.isnan(numbers).all(axis=0)).any():
         raise ValueError(f"Every value of output {empty.argmax()} of y is missing.")
     has_integers = any(block.values.dtype.kind in "iu" for block in table.blocks)
-    if has_integers and np.nanmax(np.abs(numbers)) >= _LARGEST_EXACT_INTEGER:
+    if has_integers and np.nanmax(np.abs(numbers)) >= EXACT_LIMIT:
         raise ValueError(
             "y holds integers of 2**53 or more, which would all be rounded on becoming "
             "floats. Rescale y, or convert it to floats yourself."

@@ -4,11 +4,12 @@ from abc import ABCMeta, abstractmethod
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
-import pandas as pd
+from narwhals.dependencies import is_pandas_dataframe, is_polars_dataframe
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, validate_data
 
+from sklearn_synth._frames import header
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._validation import RANDOM_STATE, RATE, fit_context
 from sklearn_synth.corruption._target_containers import read_target, write_target
@@ -52,15 +53,6 @@ def draw_lowest(
         positions.append(start + low)
         kept.append(keys[low])
     return np.concatenate(positions), np.concatenate(kept)
-
-
-def _without_odd_names(X: Any) -> Any:
-    """Hide column names that scikit-learn would refuse: repeats, or mixed types."""
-    if isinstance(X, pd.DataFrame) and (
-        X.columns.has_duplicates or X.columns.inferred_type != "string"
-    ):
-        return np.broadcast_to(0, X.shape)
-    return X
 
 
 class TargetCorruptor(BaseEstimator, metaclass=ABCMeta):
@@ -123,10 +115,14 @@ class TargetCorruptor(BaseEstimator, metaclass=ABCMeta):
             The corrupted target. A list, an array, or a pandas or polars series or
             frame keeps its type, index and names.
         """
-        validate_data(self, _without_odd_names(X), y, skip_check_array=True)
+        self.__dict__.pop("mask_", None)  # A failed fit leaves no stale mask.
+        is_frame = is_pandas_dataframe(X) or is_polars_dataframe(X)
+        columns = header(list(X.columns), X.shape[1]) if is_frame else X
+        validate_data(self, columns, y, skip_check_array=True)
         clean = read_target(y)
         check_consistent_length(X, clean)
-        rng = derive_generator(resolve_seed(self.random_state), type(self).__name__)
+        self.seed_ = resolve_seed(self.random_state)
+        rng = derive_generator(self.seed_, type(self).__name__)
         corrupted, mask = self._corrupt(X, clean.reshape(len(clean), -1), rng)
         self.mask_ = mask.reshape(clean.shape)
         return X, self._restore(corrupted.reshape(clean.shape), y)

@@ -7,6 +7,8 @@ import pandas as pd
 from narwhals.dependencies import is_polars_dataframe, is_polars_series
 from scipy import sparse
 
+from sklearn_synth._frames import Block, read_table
+
 
 def read_target(y: Any) -> np.ndarray:
     """Return y as a 1-D or 2-D array, which may share its memory."""
@@ -30,39 +32,33 @@ def read_target(y: Any) -> np.ndarray:
     return values
 
 
-def write_target(values: np.ndarray, like: Any, *, floating: bool = False) -> Any:
-    """Put values in a container with the type, index, names and dtypes of `like`.
-
-    With `floating`, a column that is not of a floating dtype becomes so.
-    """
+def write_target(values: np.ndarray, like: Any) -> Any:
+    """Put values in a container with the type, index, names and dtypes of `like`."""
     if isinstance(like, pd.Series):
-        dtype = _floating_dtype(like.dtype) if floating else like.dtype
-        return pd.Series(values, like.index, dtype, like.name, copy=False)
-    if isinstance(like, pd.DataFrame):
-        columns = {
-            j: write_target(values[:, j], column, floating=floating).array
-            for j, (_, column) in enumerate(like.items())
-        }
-        return pd.DataFrame(columns, like.index).set_axis(like.columns, axis=1)
+        return pd.Series(values, like.index, like.dtype, like.name, copy=False)
     if is_polars_series(like):
-        series = type(like)(like.name, values)
-        if like.dtype.is_float() or not floating:
-            series = series.cast(like.dtype)
-        if like.has_nulls():
-            series = series.scatter(like.is_null().arg_true(), None)
-        return series
+        return type(like)(like.name, values).cast(like.dtype)
+    if isinstance(like, pd.DataFrame):
+        columns = [
+            write_target(values[:, j], c) for j, (_, c) in enumerate(like.items())
+        ]
+        return pd.concat(columns, axis=1).set_axis(like.columns, axis=1)
     if is_polars_dataframe(like):
-        return like.with_columns(
-            write_target(values[:, j], column, floating=floating)
-            for j, column in enumerate(like)
-        )
+        return like.with_columns(map(write_target, values.T, like))
     return values.tolist() if isinstance(like, list | tuple) else values
 
 
-def _floating_dtype(dtype: Any) -> Any:
-    """Return the floating pandas dtype that marks gaps as `dtype` does."""
-    if dtype.kind == "f":
-        return dtype
-    if isinstance(dtype, pd.ArrowDtype):
-        return "float64[pyarrow]"
-    return "Float64" if getattr(dtype, "na_value", None) is pd.NA else np.float64
+def write_floats(values: np.ndarray, like: Any) -> Any:
+    """Do as `write_target`, but turn columns of integers into floats, as in X."""
+    is_polars = is_polars_series(like) or is_polars_dataframe(like)
+    if not (is_polars or isinstance(like, pd.Series | pd.DataFrame)):
+        return write_target(values, like)
+    table, values = read_table(like), values.reshape(len(values), -1)
+    return table.with_numbers(
+        [
+            Block(
+                values[b.index].astype(b.float_dtype, copy=False), b.positions, b.kind
+            )
+            for b in table.blocks
+        ]
+    )

@@ -13,6 +13,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from sklearn_synth._frames import Block, read_table
+from sklearn_synth.corruption._misread import check_not_misread
 
 # Matrices with the rows of X, side by side: dense numbers and sparse indicators.
 Parts: TypeAlias = list[Any]
@@ -40,7 +41,8 @@ def standardize(X: Any) -> Parts:
     numbers, indicators = [], []
     for position in range(table.shape[1]):
         column = table.column(position)
-        if column.kind == "category":
+        if column.levels is not None:
+            check_not_misread(table, position)
             indicators += _indicators(column)
         else:
             numbers += _z_scores(column, table.describe(position))

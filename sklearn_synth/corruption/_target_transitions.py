@@ -10,10 +10,8 @@ from sklearn_synth.corruption._target import draw_lowest
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
     """Return the matrix as floats in the order of `classes`, or say what is wrong."""
-    if isinstance(matrix, pd.DataFrame) and (
-        set(matrix.index) == set(matrix.columns) == set(classes)
-    ):
-        matrix = matrix.reindex(index=classes, columns=classes)
+    if isinstance(matrix, pd.DataFrame):
+        matrix = _in_order(_in_order(matrix.T, classes).T, classes)
     try:
         shares = np.asarray(matrix, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -36,6 +34,19 @@ def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
             "the true classes, and columns the observed ones."
         )
     return shares / totals[:, None]
+
+
+def _in_order(matrix: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
+    """Order the rows by label, unless they are merely numbered."""
+    labels = matrix.index
+    if labels.is_unique and set(labels) == set(classes):
+        return matrix.reindex(classes)
+    if not labels.equals(pd.RangeIndex(len(labels))):
+        raise ValueError(
+            f"transition_matrix has the labels {labels.tolist()}, but the classes in y "
+            f"are {classes.tolist()}. Use those, or pass an array in that order."
+        )
+    return matrix
 
 
 def follow_transitions(
@@ -62,7 +73,5 @@ def _apportion(sizes: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Split each size by its row of shares, by largest remainder."""
     quotas = sizes[:, None] * shares
     counts = np.floor(quotas).astype(np.intp)
-    places = np.argsort((counts - quotas).round(9), axis=1, kind="stable").argsort(
-        axis=1
-    )
-    return counts + (places < (sizes - counts.sum(axis=1))[:, None])
+    order = np.argsort((counts - quotas).round(9), axis=1, kind="stable")
+    return counts + (order.argsort(axis=1) < (sizes - counts.sum(axis=1))[:, None])

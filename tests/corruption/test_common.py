@@ -425,3 +425,21 @@ def test_text_is_hashed_alike_in_another_process():
     there = subprocess.check_output([sys.executable, "-c", code], text=True)
     here = corruption.MCARMasker(0.5, random_state=0).fit(X).get_mask(X)
     assert there.strip() == str(here.tolist())
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda X: X,
+        lambda X: X["text"],
+        lambda X: X[["real", "text"]].to_numpy(),
+        lambda X: X.set_axis(range(X.shape[1]), axis=1),
+        lambda X: X.set_axis(["same"] * X.shape[1], axis=1),
+    ],
+    ids=["frame", "series", "objects", "ints", "same"],
+)
+def test_polars_output_has_nulls_beside_text(convert, mixed):
+    X, masker = convert(mixed), corruption.MCARMasker(0.3, random_state=0)
+    expected = pd.DataFrame(masker.fit_transform(X))
+    result = masker.set_output(transform="polars").fit_transform(X)
+    assert_array_equal(cells(result.to_pandas()), cells(expected))

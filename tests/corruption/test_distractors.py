@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_synth import DistractorFeatures
@@ -70,3 +73,30 @@ def test_numbered_columns_are_numbered_on():
 def test_absurd_size_is_refused():
     with pytest.raises(ValueError, match=r"n_noise.*GiB"):
         DistractorFeatures(10**12).fit(X)
+
+
+@given(
+    data=hnp.arrays(
+        st.sampled_from(["f4", "f8", "i2", "u1"]),
+        st.tuples(st.integers(2, 30), st.integers(1, 5)),
+        elements=st.integers(0, 5),
+    ),
+    counts=st.tuples(*[st.integers(0, 7)] * 3),
+)
+def test_any_counts_keep_the_data_and_match_its_moments(data, counts):
+    data[:2] = [[0], [1]]
+    data.flags.writeable = False
+    step = distractors(*counts)
+    result = step.fit_transform(data)
+    assert len(set(step.get_feature_names_out())) == result.shape[1]
+    real, _, redundant, repeated = np.split(
+        result, np.cumsum([data.shape[1], *counts[:2]]), axis=1
+    )
+    _, imitated, copied = np.split(
+        data[:, step.sources_], np.cumsum(counts[:2]), axis=1
+    )
+    assert_array_equal(real, data)
+    assert_array_equal(repeated, copied)
+    assert repeated.shape[1] == counts[2]
+    for moment in np.mean, np.std:
+        assert_allclose(moment(redundant, axis=0), moment(imitated, axis=0), atol=1e-5)

@@ -256,3 +256,17 @@ def test_boundary_works_with_classes_of_one_row():
 def test_boundary_never_turns_into_uniform():
     with pytest.raises(ValueError, match="equally near"):
         LabelFlipper(mechanism="boundary").fit([[0], [1]] * 10, [0, 1] * 10)
+
+
+@pytest.mark.parametrize("rows", [["dog", "cat"], [0, 1]])
+def test_a_matrix_with_other_labels_is_not_read_by_position(rows):
+    matrix = pd.DataFrame([[0.7, 0.3], [0, 1]], rows, ["Dog", "Cat"])
+    with pytest.raises(ValueError, match=r"labels \['Dog', 'Cat'\].*\['cat', 'dog'\]"):
+        flip(np.repeat(["cat", "dog"], 10), transition_matrix=matrix)
+
+
+def test_a_frame_without_labels_is_read_by_position():
+    _, flipper = flip(
+        np.repeat(list("abc"), 100), transition_matrix=pd.DataFrame(MATRIX)
+    )
+    np.testing.assert_allclose(flipper.transition_matrix_, MATRIX)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression
 
 from sklearn_synth import BlockMasker, MARMasker, MCARMasker, MNARMasker
@@ -159,3 +159,15 @@ def test_block_longer_than_the_data(rng):
     mask = mask_of(BlockMasker(0.3, block_length=10**30), rng.random((5, 2000)))
     assert (mask == mask[0]).all()
     assert abs(mask.mean() - 0.3) < 4 * np.sqrt(0.21 / 2000)
+
+
+@pytest.mark.parametrize("strength", [1.5, -100])
+def test_mnar_meets_the_chance_of_every_rank(strength, rng):
+    """Cells are ranked only if they might be picked, which must cut no chance short."""
+    X = rng.integers(3, size=(3 * N, 1))
+    mask = mask_of(MNARMasker(0.2, strength=strength), X)[:, 0]
+    shares = np.bincount(X[:, 0]) / len(X)
+    odds = strength * (shares.cumsum() - shares / 2 - 0.5) * np.sqrt(12)
+    shift = optimize.brentq(lambda s: shares @ special.expit(odds + s) - 0.2, -300, 300)
+    found = [mask[X[:, 0] == value].mean() for value in range(3)]
+    assert_allclose(found, special.expit(odds + shift), atol=4 * np.sqrt(0.25 / N))

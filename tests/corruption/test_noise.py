@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -82,3 +85,20 @@ def test_steps_that_the_dtype_cannot_hold_are_refused():
 def test_robust_std(values, expected):
     found = robust_std(np.array(values, dtype=float))
     assert found == pytest.approx(expected / stats.norm.ppf(0.75))
+
+
+@given(
+    data=hnp.arrays(
+        st.sampled_from(["f4", "f8", "i2", "u1"]),
+        st.tuples(st.integers(1, 30), st.integers(1, 5)),
+        elements=st.integers(0, 5),
+    ),
+    scale=st.floats(0.01, 100),
+    seed=st.integers(0, 2**32 - 1),
+)
+def test_any_scale_stretches_the_same_noise(data, scale, seed):
+    data.flags.writeable = False
+    Z = GaussianNoise(1, random_state=seed).fit_transform(data.astype(float)) - data
+    noisy = GaussianNoise(scale, random_state=seed).fit_transform(data)
+    assert noisy.dtype == ("f4" if data.dtype == "f4" else "f8")
+    assert_allclose(noisy, data + scale * Z, rtol=1e-6, atol=1e-9)

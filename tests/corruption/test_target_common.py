@@ -192,9 +192,10 @@ def test_bad_target_is_refused(corruptor, y, message):
         corruptor.fit_resample(make_data()[0], y)
 
 
-def test_feature_names_are_recorded(corruptor):
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_feature_names_are_recorded(corruptor, frame):
     X, y = make_data()
-    corruptor.fit(pd.DataFrame(X, columns=["a", "b", "c"]), y)
+    corruptor.fit(frame(dict(zip("abc", X.T, strict=True))), y)
     assert corruptor.n_features_in_ == 3
     assert corruptor.feature_names_in_.tolist() == ["a", "b", "c"]
 
@@ -232,3 +233,37 @@ def test_seeded_output_is_pinned(template, rows, values):
     corrupted = clone(template).set_params(random_state=0).fit_resample(X, y)[1]
     assert np.flatnonzero(corrupted != y).tolist() == rows
     np.testing.assert_allclose(corrupted[rows], values, atol=0.005)
+
+
+def test_a_failed_refit_leaves_no_stale_mask(corruptor):
+    X, y = make_data()
+    corruptor.fit(X, y)
+    with pytest.raises(ValueError, match="missing"):
+        corruptor.fit(X[:50], np.full(50, np.nan))
+    assert not hasattr(corruptor, "mask_")
+
+
+def test_the_recorded_seed_repeats_the_draw(corruptor):
+    X, y = make_data()
+    first = corruptor.set_params(random_state=None).fit_resample(X, y)[1]
+    again = clone(corruptor).set_params(random_state=corruptor.seed_)
+    np.testing.assert_array_equal(again.fit_resample(X, y)[1], first)
+
+
+@pytest.mark.parametrize("names", [["a", "a", "b"], [0, "a", "b"], [5, 1, 2]])
+def test_odd_column_names_do_not_matter(corruptor, names):
+    X, y = make_data()
+    result = corruptor.fit_resample(pd.DataFrame(X, columns=names), y)[1]
+    assert corruptor.n_features_in_ == 3
+    np.testing.assert_array_equal(result, corruptor.fit_resample(X, y)[1])
+
+
+def test_multilabel_frame_keeps_each_dtype_and_repeated_labels():
+    ones = np.arange(100) % 2
+    y = pd.DataFrame({"a": ones, "b": ones, "c": ones}, INDEX)
+    y = y.astype({"a": object, "b": "Int8", "c": bool}).set_axis(["a"] * 3, axis=1)
+    flipped = LabelFlipper(1).fit_resample(None, y)[1]
+    assert flipped.dtypes.tolist() == y.dtypes.tolist()
+    assert flipped.index.equals(y.index)
+    assert flipped.columns.equals(y.columns)
+    assert (flipped.to_numpy(int) == 1 - ones[:, None]).all()
