@@ -1,7 +1,8 @@
 """A Pipeline that passes a changed y on to later steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import wraps
 from typing import Any, Self
 
 from sklearn import get_config, pipeline
@@ -12,6 +13,19 @@ from sklearn.utils.metaestimators import available_if
 from sklearn_synth._validation import fit_context
 from sklearn_synth.pipeline._fitting import Fit, is_passthrough
 from sklearn_synth.pipeline._samplers import is_sampler
+from sklearn_synth.pipeline._stacking import check_independent
+
+
+def _checking_seeds(fit: Callable) -> Callable:
+    """Check the steps after a fit, which settles their seeds and their columns."""
+
+    @wraps(fit)
+    def checked(self: pipeline.Pipeline, *args: Any, **kwargs: Any) -> Any:
+        result = fit(self, *args, **kwargs)
+        check_independent(_leaves(self))
+        return result
+
+    return checked
 
 
 class Pipeline(pipeline.Pipeline):
@@ -45,6 +59,9 @@ class Pipeline(pipeline.Pipeline):
     Where the changed y would be lost, it raises: in `fit_transform`, hence as a middle
     step of a Pipeline or in a ColumnTransformer or FeatureUnion, and in a `fit` with no
     step after the last sampler. `fit_resample` returns both X and y.
+
+    Two corruptors of one class with one seed would pick the same cells, so fitting
+    raises if they share a column or the target. Give each a seed of its own.
 
     Fit parameters with an entry for each row, such as ``sample_weight``, reach later
     steps aligned. A sampler that returns a new X must say where its rows came from, in
@@ -107,6 +124,7 @@ class Pipeline(pipeline.Pipeline):
         return Fit(self, method, X, y, params)
 
     @fit_context(prefer_skip_nested_validation=False)
+    @_checking_seeds
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit each step on the X and y that the step before it returns.
 
@@ -139,6 +157,7 @@ class Pipeline(pipeline.Pipeline):
 
     @available_if(lambda self: hasattr(self._final_estimator, "fit_predict"))
     @fit_context(prefer_skip_nested_validation=False)
+    @_checking_seeds
     def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps, and call ``fit_predict`` on the last one.
 
@@ -164,6 +183,7 @@ class Pipeline(pipeline.Pipeline):
     # transform, and goes on with the clean y.
     @available_if(lambda self: self._can_fit_transform())
     @fit_context(prefer_skip_nested_validation=False)
+    @_checking_seeds
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps and return the transformed X, unless a step changes y.
 
@@ -196,6 +216,7 @@ class Pipeline(pipeline.Pipeline):
 
     @available_if(lambda self: self._samplers() and self._can_fit_transform())
     @fit_context(prefer_skip_nested_validation=False)
+    @_checking_seeds
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Fit the steps, and return the X and y that a further step would train on.
 
@@ -242,14 +263,14 @@ class Pipeline(pipeline.Pipeline):
         return tags
 
 
+def _leaves(pipe: pipeline.Pipeline) -> Iterator[Any]:
+    """Yield the steps, with those of a nested Pipeline in its place."""
+    for _, step in pipe.steps:
+        yield from _leaves(step) if isinstance(step, pipeline.Pipeline) else [step]
+
+
 def _holds_sampler(pipe: pipeline.Pipeline) -> bool:
-    """Tell whether a step is a sampler, also inside a Pipeline that is a step."""
-    return any(
-        _holds_sampler(step)
-        if isinstance(step, pipeline.Pipeline)
-        else is_sampler(step)
-        for _, step in pipe.steps
-    )
+    return any(map(is_sampler, _leaves(pipe)))
 
 
 def make_pipeline(

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
-from sklearn.base import clone
 from sklearn.utils import indexable
 
 from sklearn_synth._validation import check_size, safe_indexing
@@ -59,10 +58,9 @@ def take_rows(data: Any, rows: np.ndarray) -> Any:
 def corrupt(
     corruptor: Any, X: Any, y: Any, split: Split | None
 ) -> tuple[Any, Any, np.ndarray]:
-    """Return X and y after one corruptor, and the mask of what it changed."""
+    """Return X and y after fitting one corruptor, and the mask of what it changed."""
     # Rows keep their order within a part, which a BlockMasker's runs depend on.
     parts = [np.sort(rows) for rows in split or [np.arange(X.shape[0])]]
-    corruptor = clone(corruptor)
     if hasattr(corruptor, "fit_resample"):
         return X, *_corrupt_target(corruptor, X, y, parts)
     corruptor.set_output(transform="default")

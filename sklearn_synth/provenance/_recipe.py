@@ -13,6 +13,7 @@ import sklearn
 
 import sklearn_synth
 from sklearn_synth._random import resolve_seed
+from sklearn_synth.pipeline._stacking import check_independent
 from sklearn_synth.provenance._building import corrupt, generate, split_rows
 from sklearn_synth.provenance._catalog import (
     CORRUPTORS,
@@ -120,10 +121,11 @@ class Recipe:
         )
         X, y, extras = generate(GENERATORS[recipe.generator], deepcopy(recipe.params))
         split = None if recipe.split is None else split_rows(X, y, recipe.split)
-        masks = []
-        for corruptor in recipe.corruptors:
+        masks, corruptors = [], sklearn.clone(recipe.corruptors)
+        for corruptor in corruptors:
             X, y, mask = corrupt(corruptor, X, y, split)
             masks.append(mask)
+        check_independent(corruptors)
         return Dataset(X, y, split, tuple(masks), extras, recipe, current_versions())
 
     def __eq__(self, other: object) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import pipeline as stock
 from sklearn.compose import make_column_transformer
+from sklearn.model_selection import validation_curve
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
@@ -86,3 +87,12 @@ def test_step_that_could_go_either_way_is_refused(data):
 
     with pytest.raises(TypeError, match="'both' has both fit_resample and transform"):
         make_pipeline(Both(), SVC()).fit(*data)
+
+
+def test_validation_curve_gives_no_score_from_clean_labels(data):
+    """It hides the refusal of a stock Pipeline, unless it is told to raise."""
+    pipe = stock.make_pipeline(LabelFlipper(), SVC())
+    grid = {"param_name": "labelflipper__rate", "param_range": [0, 0.5]}
+    assert np.isnan(validation_curve(pipe, *data, **grid)).all()
+    with pytest.raises(TypeError, match=r"sklearn_synth\.make_pipeline"):
+        validation_curve(pipe, *data, **grid, error_score="raise")

@@ -262,3 +262,12 @@ def test_what_cannot_be_recorded_is_refused_at_once(arguments, message):
 def test_what_cannot_be_built_names_the_cause(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         Recipe(*arguments).build()
+
+
+def test_corruptors_that_would_undo_each_other_are_refused():
+    twins = [LabelFlipper(random_state=0), LabelFlipper(random_state=0)]
+    with pytest.raises(ValueError, match="have one seed"):
+        Recipe(make_xor, {}, twins).build()
+    dataset = Recipe(make_xor, {}, [twins[0], LabelFlipper(random_state=1)]).build()
+    assert (dataset.masks[0] != dataset.masks[1]).any()
+    assert not hasattr(dataset.recipe.corruptors[0], "mask_")
