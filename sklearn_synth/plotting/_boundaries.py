@@ -85,6 +85,8 @@ def plot_boundaries(
         Whether to circle the rows of X that are support vectors.
     legend : bool, default=True
         Whether to add a legend, which serves all panels.
+        The legend goes beside the axes if the figure has a layout engine and they are
+        in its last column, and otherwise inside them.
     ax : matplotlib Axes or array of them, default=None
         One for each model; by default in a new figure.
 
@@ -115,7 +117,7 @@ def plot_boundaries(
     else:
         points = Points.pick(columns[0], Column.read(target.name, target))
 
-    axes = _panels(ax, len(named))
+    axes = _panels(ax, len(named), points.aspect if len(columns) == 2 else None)
     for panel, name, model in zip(axes, named, fitted, strict=True):
         if len(columns) == 2:
             points.draw_classes(panel, known, codes)
@@ -130,7 +132,7 @@ def plot_boundaries(
             panel.set_ylabel("")
     if legend:
         host = axes[_n_across(len(axes)) - 1 if ax is None else -1]
-        add_legend(*axes, host, outside=ax is None)
+        add_legend(*axes, host)
     return axes if isinstance(models, Mapping) else axes[0]
 
 
@@ -167,20 +169,22 @@ def _n_across(n_panels: int) -> int:
     return 2 if n_panels == 4 else min(n_panels, 3)
 
 
-def _panels(ax: Any, n_panels: int) -> np.ndarray:
+def _panels(ax: Any, n_panels: int, aspect: float | None) -> np.ndarray:
     ncols = _n_across(n_panels)
     nrows = math.ceil(n_panels / ncols)
-    size = (6.8, 4.2) if n_panels == 1 else (3.3 * ncols + 1.9, 3.3 * nrows + 0.3)
+    height = 3 * min(aspect or 0.9, 1) + 0.8
+    size = (6.8, 4.2) if n_panels == 1 else (3.1 * ncols + 2.2, height * nrows)
     return get_panels(ax, n_panels, size, nrows=nrows, ncols=ncols, sharey=True)
 
 
 def _draw_regions(
     ax: Axes, model: Any, table: Features, points: Points, classes: Classes, truth: Any
 ) -> None:
+    view = points.view(ax)
     # From predict, since a tuned threshold moves the boundary away from the scores'.
     display = DecisionBoundaryDisplay.from_estimator(
         model,
-        table.like(points.limits),
+        table.like(view),
         grid_resolution=RESOLUTION,
         eps=0,
         response_method="predict",
@@ -201,16 +205,16 @@ def _draw_regions(
     draw_borders(ax, grid, regions, colors="0.35", linewidths=0.9, zorder=1)
     ax.plot([], [], color="0.35", linewidth=0.9, label="Model boundary")
     if truth is not None:
-        draw_bayes_boundary(ax, truth, table, points.limits)
+        draw_bayes_boundary(ax, truth, table, view)
     draw_margins(ax, model, table, grid)
-    ax.set(xlim=points.limits[:, 0], ylim=points.limits[:, 1])
+    ax.set(xlim=view[:, 0], ylim=view[:, 1])
 
 
 def _draw_fit(
     ax: Axes, model: Any, table: Features, points: Points, truth: Any
 ) -> None:
-    ax.scatter(*points.xy.T, color=BLUE, **dots(len(points.rows)))
-    x = along(points.limits)
+    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
+    x = along(points.view(ax))
     fitted = np.ravel(model.predict(table.like(x[:, None].copy())))
     ax.plot(x, fitted, color=RED, linewidth=2, label="Model", zorder=4)
     if truth is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from numbers import Integral
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from sklearn_synth.plotting._style import PLAIN, shorten
 
 FEATURES = [Integral, str, "array-like", None]
 _MOST_LEVELS = 40
+_DATES = ("date", "datetime")
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
 
 
@@ -28,13 +30,20 @@ class Column:
     values: np.ndarray
     levels: Sequence[Any] | None = None
     is_date: bool = False
+    zone: tzinfo | None = None
 
     @classmethod
     def read(cls, name: Any, series: pd.Series) -> Self:
         name = shorten(name)
-        if series.dtype.kind == "M":
-            moments = series.dt.tz_localize(None).to_numpy("datetime64[us]")
-            return cls(name, dates.date2num(moments), is_date=True)
+        if isinstance(series.dtype, pd.PeriodDtype):
+            series = series.dt.start_time
+        if series.dtype.kind == "M" or types.infer_dtype(series) in _DATES:
+            # Coordinates are in UTC, since local time repeats an hour each autumn.
+            moments = pd.DatetimeIndex(series)
+            days = dates.date2num(moments.to_numpy("datetime64[us]"))
+            return cls(name, days, is_date=True, zone=moments.tz)
+        if series.dtype.kind == "m":
+            name, series = f"{name} (seconds)", series.dt.total_seconds()
         if is_numeric(series):
             return cls(name, series.to_numpy(float, na_value=np.nan))
         codes, levels = pd.factorize(series, sort=True)
@@ -61,9 +70,9 @@ class Column:
             names = [shorten(level, 24) for level in self.levels]
             axis.set_ticks(range(len(names)), names, **PLAIN)
         elif self.is_date:
-            locator = dates.AutoDateLocator()
+            locator = dates.AutoDateLocator(self.zone)
             axis.set_major_locator(locator)
-            axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+            axis.set_major_formatter(dates.ConciseDateFormatter(locator, self.zone))
 
 
 class Features:

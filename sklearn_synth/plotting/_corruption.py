@@ -80,6 +80,8 @@ def plot_corruption(
         All labels, in the order of their colours; see :func:`plot_dataset`.
     legend : bool, default=True
         Whether to add a legend or a colour bar.
+        The legend goes beside the axes if the figure has a layout engine and they are
+        in its last column, and otherwise inside them.
     ax : matplotlib Axes, default=None
         Where to draw; by default in a new figure.
 
@@ -101,7 +103,7 @@ def plot_corruption(
         if kind == "cells":
             raise ValueError("features chooses the axes of a scatter, not of 'cells'.")
         kind = "scatter"
-    corruptor, is_new = clone(corruptor), ax is None
+    corruptor = clone(corruptor)
     if hasattr(corruptor, "fit_resample"):
         ax, what = _draw_target(corruptor, table, chosen, y, kind, classes, ax)
     else:
@@ -120,7 +122,7 @@ def plot_corruption(
             ax, what = _draw_appended(corruptor, table, after, kind, ax, legend)
     ax.set_title(f"{type(corruptor).__name__}: {what}", fontsize="medium", **PLAIN)
     if legend:
-        add_legend(ax, outside=is_new)
+        add_legend(ax)
     return ax
 
 

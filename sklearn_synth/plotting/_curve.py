@@ -1,5 +1,6 @@
 """The picture of a robustness or difficulty curve."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,28 +24,27 @@ _SPELLINGS = {"r2": "R²", "d2": "D²", "f1": "F1", "roc": "ROC", "auc": "AUC"}
 
 def draw_curve(curve: Any, side: str, ax: Any, legend: bool) -> Axes:
     """Draw a `Curve`'s scores on the given side, "test" or "train"."""
-    is_new, ax = ax is None, get_axes(ax, (7.2, 4.2))
+    ax = get_axes(ax, (7.2, 4.2))
     summary = curve.summary()
     levels = curve.scores["level"].drop_duplicates()
     positions = _place_levels(ax, levels)
     order = np.argsort(positions)
     is_loss = curve.score_name.startswith("neg_")
-    slot = 0
-    for name in curve.scores["model"].unique():
+    names, slots = curve.scores["model"].unique(), count()
+    shifts = min(0.1, 0.6 / len(names)) * (np.arange(len(names)) - (len(names) - 1) / 2)
+    for name, shift in zip(names, shifts, strict=True):
         rows = summary.loc[name].reindex(levels).iloc[order]
         mean, std = rows[f"{side}_mean"] * (-1 if is_loss else 1), rows[f"{side}_std"]
-        if name in curve.truths:
-            style = TRUTH | {"color": "black"}
+        style = _line_style(None if name in curve.truths else next(slots))
+        style["label"], x = shorten(name), positions[order]
+        if _are_numbers(levels):
+            ax.plot(x, mean, **style)
+            alpha = 0.08 if name in curve.truths else 0.15
+            ax.fill_between(x, mean - std, mean + std, fc=style["color"], alpha=alpha)
         else:
-            style = {"color": color(slot), "marker": marker(slot), "linewidth": 2}
-            slot += 1
-        x = positions[order]
-        ax.plot(x, mean, label=shorten(name), **{"marker": "."} | style)
-        band = {
-            "color": style["color"],
-            "alpha": 0.08 if name in curve.truths else 0.15,
-        }
-        ax.fill_between(x, mean - std, mean + std, linewidth=0, **band)
+            # Nothing lies between two named levels, so no line joins them.
+            ax.plot(x + shift, mean, **style | {"linestyle": "none", "markersize": 7})
+            ax.vlines(x + shift, mean - std, mean + std, color=style["color"])
 
     ax.set_title(shorten(curve.description), **PLAIN)
     ax.set_xlabel(shorten(curve.param_name), **PLAIN)
@@ -52,13 +52,24 @@ def draw_curve(curve: Any, side: str, ax: Any, legend: bool) -> Axes:
     ax.grid(color="0.92")
     ax.set_axisbelow(True)
     if legend:
-        add_legend(ax, outside=is_new, title="Mean ± 1 std. dev.")
+        add_legend(ax, title="Mean ± 1 std. dev.")
     return ax
+
+
+def _line_style(slot: int | None) -> dict[str, Any]:
+    """Return the look of the model in a slot, or of a truth, which has none."""
+    if slot is None:
+        return TRUTH | {"color": "black", "marker": "."}
+    return {"color": color(slot), "marker": marker(slot), "linewidth": 2}
+
+
+def _are_numbers(levels: pd.Series) -> bool:
+    return levels.dtype.kind in "iuf" and bool(np.isfinite(levels).all())
 
 
 def _place_levels(ax: Axes, levels: pd.Series) -> np.ndarray:
     """Set up the horizontal axis, and return where each level lies on it."""
-    if levels.dtype.kind not in "iuf" or not np.isfinite(levels).all():
+    if not _are_numbers(levels):
         names = [shorten(level, 24) for level in levels]
         slanted: dict[str, Any] = {"rotation": 30, "ha": "right"}
         crowded = max(map(len, names)) * len(names) > 55

@@ -77,6 +77,8 @@ def plot_dataset(
         order; so give it to match figures that lack some text labels.
     legend : bool, default=True
         Whether to add a legend or a colour bar.
+        The legend goes beside the axes if the figure has a layout engine and they are
+        in its last column, and otherwise inside them.
     ax : matplotlib Axes or array of them, default=None
         Where to draw; by default in a new figure. A series with its truth takes five
         axes, or one to leave out the components.
@@ -108,7 +110,6 @@ def plot_dataset(
         )
     chosen = table.choose(features)
     columns = [table.column(position) for position in chosen]
-    is_new = ax is None
     if y is None:
         ax = _draw_unlabelled(table, chosen, columns, truth, ax)
     elif holds_classes(target := read_target(y, table.n_rows), classes, truth):
@@ -127,7 +128,7 @@ def plot_dataset(
         else:
             ax = _draw_shaded(columns, response, ax, legend)
     if legend:
-        add_legend(ax, outside=is_new)
+        add_legend(ax)
     return ax
 
 
@@ -148,7 +149,7 @@ def _draw_unlabelled(
         columns = [Column("row", np.arange(table.n_rows, dtype=float)), *columns]
     points = Points.pick(columns[0], columns[1])
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(len(points.rows)))
+    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
     points.frame(ax, to_scale=len(chosen) == 2)
     return ax
 
@@ -169,9 +170,9 @@ def _draw_classes(
     shows_all = sorted(chosen) == list(range(table.n_columns))
     if truth is not None and shows_all and all(c.is_numeric for c in columns):
         if len(columns) == 1:
-            draw_bayes_thresholds(ax, truth, table, points.limits)
+            draw_bayes_thresholds(ax, truth, table, points.view(ax))
         else:
-            draw_bayes_boundary(ax, truth, table, points.limits, swap=chosen[0] == 1)
+            draw_bayes_boundary(ax, truth, table, points.view(ax), swap=chosen[0] == 1)
     points.frame(ax, to_scale=True)
     return ax
 
@@ -179,9 +180,9 @@ def _draw_classes(
 def _draw_response(table: Features, x: Column, y: Column, truth: Any, ax: Any) -> Axes:
     points = Points.pick(x, y)
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(len(points.rows)))
+    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
     if truth is not None and table.n_columns == 1:
-        draw_true_curve(ax, truth, table, along(points.limits))
+        draw_true_curve(ax, truth, table, along(points.view(ax)))
         ax.margins(x=0)
     points.frame(ax)
     return ax
@@ -191,7 +192,7 @@ def _draw_against_mean(table: Features, y: Column, truth: Any, ax: Any) -> Axes:
     mean, std = truth.predict(table.source, return_std=True)
     points = Points.pick(Column(f"True mean of {y.name}", mean), y)
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(len(points.rows)))
+    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
     rows = points.rows[np.argsort(mean[points.rows])]
     draw_band(ax, mean[rows], mean[rows], std[rows])
     points.frame(ax)
@@ -201,7 +202,7 @@ def _draw_against_mean(table: Features, y: Column, truth: Any, ax: Any) -> Axes:
 def _draw_shaded(columns: list[Column], y: Column, ax: Any, colorbar: bool) -> Axes:
     points = Points.pick(columns[0], columns[1], np.where(np.isfinite(y.values), 0, -1))
     ax = get_axes(ax)
-    style = dots(len(points.rows)) | {"c": y.values[points.rows], "cmap": "viridis"}
+    style = dots(ax, len(points.rows)) | {"c": y.values[points.rows], "cmap": "viridis"}
     shaded = ax.scatter(*points.xy.T, **style)
     if colorbar:
         ax.figure.colorbar(shaded, ax=ax).set_label(y.name, **PLAIN)

@@ -58,7 +58,7 @@ def draw_moves(
     ax: Axes, points: Points, ends: np.ndarray, coloring: Coloring = None
 ) -> None:
     """Draw each row where it ends up, or where it was if it lost a value."""
-    starts, style = points.xy, dots(len(ends))
+    starts, style = points.xy, dots(ax, len(ends))
     lost = np.isnan(ends).any(axis=1)
     moved = ~lost & (ends != starts).any(axis=1)
     if coloring is not None:

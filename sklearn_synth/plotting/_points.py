@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 
 from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import Column
@@ -12,6 +13,7 @@ from sklearn_synth.plotting._style import color, dots, is_ours, marker, note
 
 _MOST_POINTS = 5000
 _FEWEST_PER_CLASS = 10
+_RARE_SHARE = 0.2  # of the largest class
 
 
 @dataclass(frozen=True)
@@ -64,20 +66,32 @@ class Points:
         margin = np.where(high > low, 0.06 * (high - low), 0.5)
         return np.array([low - margin, high + margin])
 
+    def view(self, ax: Axes) -> np.ndarray:
+        """Widen `limits` to those that the user, or a panel that shares them, fixed."""
+        low, high = self.limits
+        fixed = np.array([ax.get_xlim(), ax.get_ylim()])
+        fixed[[ax.get_autoscalex_on(), ax.get_autoscaley_on()]] = np.nan
+        return np.array([np.fmin(low, fixed.min(1)), np.fmax(high, fixed.max(1))])
+
+    @property
+    def aspect(self) -> float | None:
+        """Height over width if drawn to scale; None if the units seem to differ."""
+        width, height = np.ptp(self.limits, axis=0)
+        numeric = self.across.is_numeric and self.up.is_numeric
+        return height / width if numeric and 0.5 < height / width < 1.5 else None
+
     def frame(self, ax: Axes, *, to_scale: bool = False) -> None:
         """Label the axes, and say which rows are left out."""
         self.across.label(ax.xaxis)
         self.up.label(ax.yaxis)
-        width, height = np.ptp(self.limits, axis=0)
-        # Circles should look round, unless the two features have different units.
-        # A user's panels keep their shape, which would otherwise vary with the data.
-        numeric = self.across.is_numeric and self.up.is_numeric
-        if to_scale and numeric and is_ours(ax) and 2 / 3 < width / height < 2:
+        # Circles should look round. But a user's panels keep their shape, which would
+        # otherwise vary with the data.
+        if to_scale and self.aspect and is_ours(ax):
             ax.set_aspect("equal")
         n_rows = len(self.across.values)
         if len(self.rows) < n_rows:
             n_gaps = n_rows - self.n_complete
-            gaps = f"; {n_gaps:,} have gaps" if n_gaps else ""
+            gaps = f"; {n_gaps:,} with gaps" if n_gaps else ""
             note(ax, f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}")
 
     def draw_classes(
@@ -89,12 +103,23 @@ class Points:
     ) -> None:
         """Draw the rows in their classes' style, at `xy` if they have moved."""
         xy = self.xy if xy is None else xy
-        codes, style = codes[self.rows], dots(len(self.rows))
+        codes, style = codes[self.rows], dots(ax, len(self.rows))
+        shades, paths = np.zeros((len(classes.labels), 4)), {}
         for code in np.unique(codes):
-            slot, (x, y) = classes.slots[code], xy[codes == code].T
-            # The smaller a class, the later it is drawn.
-            style["zorder"] = 2.5 - len(x) / len(xy) / 2
-            label = classes.names[code]
-            ax.scatter(
-                x, y, color=color(slot), marker=marker(slot), label=label, **style
-            )
+            slot, label = classes.slots[code], classes.names[code]
+            look = {"color": color(slot), "marker": marker(slot), "label": label}
+            key = ax.scatter([], [], **look, **style)
+            shades[code], paths[code] = to_rgba(color(slot)), key.get_paths()[0]
+        order = _stacking_order(codes)
+        drawn = ax.scatter(*xy[order].T, color=shades[codes[order]], **style)
+        drawn.set_paths([paths[code] for code in codes[order]])
+
+
+def _stacking_order(codes: np.ndarray) -> np.ndarray:
+    """Interleave the classes, with the rare ones on top.
+
+    Drawn one after another, the last class would seem to own every overlap.
+    """
+    counts = np.bincount(codes)
+    is_rare = counts[codes] < _RARE_SHARE * counts.max()
+    return np.argsort(is_rare + np.random.default_rng(0).random(len(codes)))

@@ -41,7 +41,7 @@ def draw_series(
         draw_band(axes[0], x, mean, std)
         axes[0].lines[-1].set(linewidth=0.9)
         if legend:
-            add_legend(axes[0], outside=ax is None)
+            add_legend(axes[0])
     for panel, name in zip(axes[1:], components, strict=True):
         part = components[name].loc[x[0] : x[-1]]
         panel.plot(part.iloc[_extremes(part.to_numpy())], color="0.25", linewidth=1.1)

@@ -76,15 +76,16 @@ def is_ours(ax: Axes) -> bool:
     return ax.figure.get_gid() == _OURS
 
 
-def dots(n_points: int) -> dict[str, Any]:
+def dots(ax: Axes, n_points: int) -> dict[str, Any]:
     """Return scatter settings that keep few points visible and many apart."""
-    size = float(np.clip(550 / math.sqrt(max(n_points, 1)), 7, 40))
+    inches = math.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi
+    size = float(np.clip(140 * inches / math.sqrt(max(n_points, 1)), 6, 40))
     return {"s": size, "edgecolors": "white", "linewidths": size / 60, "zorder": 2}
 
 
 def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
     """Circle some of a scatter's `n_points`."""
-    size = dots(n_points)["s"]
+    size = dots(ax, n_points)["s"]
     x, y = points.T
     # Many rings would hide what they circle, so they get closer and finer.
     scale = np.interp(len(x), [40, 250], [2.8, 1.3])
@@ -104,7 +105,14 @@ def note(ax: Axes, text: str) -> None:
     ax.text(0.99, 0.015, text, fontsize="small", color="0.25", bbox=box, **place)
 
 
-def add_legend(*axes: Axes, outside: bool, title: str | None = None) -> None:
+def _has_room_beside(ax: Axes) -> bool:
+    """Tell whether the layout can fit a legend to the right, clear of any data."""
+    cell = ax.get_subplotspec()
+    is_managed = ax.figure.figure.get_layout_engine() is not None
+    return is_ours(ax) or (is_managed and cell is not None and cell.is_last_col())
+
+
+def add_legend(*axes: Axes, title: str | None = None) -> None:
     """Give the last axes a legend of what is labelled in any of them."""
     handles = {}
     for artist in (child for ax in axes for child in ax.get_children()):
@@ -115,7 +123,7 @@ def add_legend(*axes: Axes, outside: bool, title: str | None = None) -> None:
     if not handles:
         return
     options: dict[str, Any] = {"fontsize": "small", "framealpha": 0.9, "loc": "best"}
-    if outside or len(handles) > 6:
+    if _has_room_beside(axes[-1]) or len(handles) > 6:
         options = {
             "loc": "center left",
             "bbox_to_anchor": (1.01, 0.5),

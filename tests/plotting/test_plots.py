@@ -20,6 +20,13 @@ def find(ax, label):
     return next(a for a in [*ax.collections, *ax.lines] if a.get_label() == label)
 
 
+def members(ax, label):
+    """Return the points that have the colour of a legend entry, sorted."""
+    drawn = next(c for c in ax.collections if c.get_label().startswith("_child"))
+    is_member = (drawn.get_facecolor() == find(ax, label).get_facecolor()).all(axis=1)
+    return np.unique(drawn.get_offsets().data[is_member], axis=0)
+
+
 def legend(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
@@ -27,7 +34,7 @@ def legend(ax):
 @pytest.mark.parametrize("container", [np.array, pd.DataFrame, pl.DataFrame])
 def test_points_lie_where_their_rows_do(container):
     for ax in plot_dataset(container(X), y), plot_boundaries(SVC(), container(X), y):
-        assert_array_equal(find(ax, "Class 1").get_offsets(), X[y == 1])
+        assert_array_equal(members(ax, "Class 1"), np.unique(X[y == 1], axis=0))
 
 
 @pytest.mark.parametrize("features", [(0, 1), (1, 0)])
@@ -67,7 +74,7 @@ def test_names_stay_text():
 def test_a_million_rows_are_sampled_with_the_rare_class():
     many = np.random.default_rng(0).normal(size=(10**6, 2))
     ax = plot_dataset(many, (np.arange(10**6) == 77).astype(int))
-    assert_array_equal(find(ax, "Class 1").get_offsets(), many[[77]])
+    assert_array_equal(members(ax, "Class 1"), many[[77]])
     assert ax.texts[0].get_text() == "5,001 of 1,000,000 rows shown"
 
 
@@ -122,6 +129,23 @@ def test_corruption_marks_the_rows_that_changed():
     assert_array_equal(moved.get_offsets(), noise.fit_transform(X))
 
 
+def test_moved_rows_are_tied_to_their_clean_values():
+    noise = synth.GaussianNoise(random_state=0)
+    noisy, ax = noise.fit_transform(X), plot_corruption(noise, X, y)
+    assert_array_equal(members(ax, "Class 1"), np.unique(noisy[y == 1], axis=0))
+    ties = find(ax, "From the clean value").get_segments()
+    assert_array_equal(ties, np.stack([X, noisy], axis=1))
+
+    x, response = X[:, :1], X[:, 1]
+    moved = find(plot_corruption(noise, x, response), "Changed")
+    assert_array_equal(moved.get_offsets(), np.c_[noise.fit_transform(x), response])
+
+    contaminator = synth.ResponseContaminator(shift=5, random_state=0)
+    raised = find(plot_corruption(contaminator, x, response), "Changed")
+    contaminator.fit_resample(x, response)
+    assert_allclose(raised.get_offsets(), X[contaminator.mask_] + [0, 5])
+
+
 def test_a_curve_draws_a_loss_on_the_given_axes():
     curve = synth.difficulty_curve(
         {"_$a$": LinearRegression()},
@@ -139,6 +163,162 @@ def test_a_curve_draws_a_loss_on_the_given_axes():
     assert legend(ax) == ["_$a$", "Bayes"]
 
 
+def test_named_levels_are_not_joined():
+    curve = synth.difficulty_curve(
+        LinearRegression(),
+        synth.make_curve,
+        param_name="shape",
+        param_range=["sine", "linear"],
+        random_state=0,
+    )
+    ax = curve.plot()
+    summary = curve.summary().loc["LinearRegression"]
+    assert ax.lines[0].get_linestyle() == "None"
+    assert_allclose(ax.lines[0].get_ydata(), summary["test_mean"])
+    lengths = np.ptp(ax.collections[0].get_segments(), axis=1)[:, 1]
+    assert_allclose(lengths, 2 * summary["test_std"])
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["sine", "linear"]
+
+
+def test_no_class_hides_another_and_a_rare_one_is_on_top():
+    labels = np.repeat([0, 1, 2], [20, 500, 500])
+    ax = plot_dataset(np.c_[np.arange(1020), labels], labels)
+    drawn = ax.collections[-1]
+    stacked = drawn.get_offsets()[:, 1].astype(int)
+    assert_array_equal(stacked[-20:], 0)
+    assert np.mean(stacked[500:1000] == 2) == pytest.approx(0.5, abs=0.05)  # 3 errors
+    for label, path in zip(stacked, drawn.get_paths(), strict=True):
+        assert path is find(ax, f"Class {label}").get_paths()[0]
+
+
+@pytest.mark.parametrize(
+    ("layout", "column", "is_beside"),
+    [("constrained", 1, True), ("constrained", 0, False), (None, 1, False)],
+)
+def test_a_legend_goes_where_there_is_room(layout, column, is_beside):
+    fig, axes = plt.subplots(1, 2, layout=layout)
+    ax = plot_dataset(X, y, ax=axes[column])
+    fig.canvas.draw()
+    box = ax.get_legend().get_window_extent()
+    assert (box.x0 >= ax.bbox.x1) == is_beside
+    assert box.x1 <= fig.bbox.x1
+
+
+def test_boundaries_fill_the_limits_that_were_set():
+    data = synth.make_gaussian_mixture(
+        means=[[0, 0], [2, 0]], random_state=0, return_truth=True
+    )
+    left, right = plt.subplots(1, 2, subplot_kw={"ylim": (-9, 9)})[1]
+    line = plot_dataset(*data, ax=left).collections[-1].get_paths()[0]
+    assert np.ptp(line.vertices[:, 1]) == pytest.approx(18)
+    plot_boundaries(GaussianNB(), *data, ax=right)
+    assert left.get_ylim() == right.get_ylim() == (-9, 9)
+
+
+def test_a_later_panel_does_not_crop_one_that_shares_its_axes():
+    left, right = plt.subplots(1, 2, sharex=True)[1]
+    plot_boundaries(GaussianNB(), 10 * X, y, ax=left)
+    plot_boundaries(GaussianNB(), X, y, ax=right)
+    assert left.get_xlim()[1] > 10 * X[:, 0].max()
+
+
+DAYS = pd.date_range("1970-01-11", periods=100)
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        DAYS.to_numpy(),
+        pd.Series(DAYS.date),
+        pd.Series(DAYS.to_period()),
+        pd.Series(DAYS.date, dtype="date32[pyarrow]"),
+        pd.Series(DAYS, dtype="timestamp[us][pyarrow]"),
+        pl.Series("day", list(DAYS.date)),
+    ],
+)
+def test_dates_make_a_series(days):
+    ax = plot_dataset(days, X[:, 0])
+    assert_allclose(find(ax, "Observed").get_xydata(), np.c_[10:110, X[:, 0]])
+    assert "Feb" in [label.get_text() for label in ax.get_xticklabels()]
+
+
+def test_a_series_crosses_the_end_of_summer_time():
+    hours = pd.date_range("2024-10-27", periods=100, freq="10min", tz="Europe/Paris")
+    ax = plot_dataset(pd.Series(hours), X[:, 0])
+    x = find(ax, "Observed").get_xdata()
+    assert_allclose(np.diff(x), 1 / 144)
+    assert ax.format_xdata(x[0]).startswith("2024-10-27 00:00")
+
+
+def test_durations_are_in_seconds_and_a_missing_date_is_a_gap():
+    frame = pd.DataFrame({"day": DAYS.where(np.arange(100) > 0), "age": DAYS - DAYS[0]})
+    ax = plot_dataset(frame)
+    assert_allclose(ax.collections[0].get_offsets()[0], [11, 86_400])
+    assert ax.get_ylabel() == "age (seconds)"
+    assert ax.texts[0].get_text() == "99 of 100 rows shown; 1 with gaps"
+
+
+@pytest.mark.parametrize("n_channels", [3, 4])
+@pytest.mark.parametrize("channel_axis", [1, 3])
+def test_colour_images_keep_their_colours(n_channels, channel_axis):
+    pixels = np.random.default_rng(0).integers(256, size=(10, 8, 12, n_channels))
+    ax = plot_dataset(np.moveaxis(pixels, 3, channel_axis).astype(np.uint8))
+    ax.figure.canvas.draw()
+    assert_allclose([image.get_array() for image in ax.images], pixels / 255)
+
+
+@pytest.mark.parametrize("container", [pd.DataFrame, pl.DataFrame])
+def test_flips_of_several_labels_are_drawn_as_cells(container):
+    labels = container({"cat": y, "dog": y[::-1], "owl": 1 - y})
+    flipper = synth.LabelFlipper(random_state=0)
+    ax = plot_corruption(flipper, X, labels)
+    changed = flipper.fit_resample(X, labels)[1].to_numpy() != labels.to_numpy()
+    assert_array_equal(ax.images[0].get_array(), changed.T)
+    assert ax.get_yticklabels()[1].get_text() == f"dog ({changed[:, 1].mean():.0%})"
+    assert ax.get_title() == "LabelFlipper: 30 of 300 targets changed (10.0%)"
+
+
+def test_appended_columns_are_drawn_by_their_correlations():
+    distractors = synth.DistractorFeatures(n_noise=2, n_repeated=1, random_state=0)
+    ax = plot_corruption(distractors, X)
+    expected = np.corrcoef(distractors.fit_transform(X).T)
+    assert_allclose(ax.images[0].get_array(), expected)
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    assert names == list(distractors.get_feature_names_out())
+
+
+def test_one_feature_has_a_strip_per_class_and_the_bayes_threshold():
+    x, labels, truth = synth.make_gaussian_mixture(
+        means=[[0], [2]], random_state=0, return_truth=True
+    )
+    ax = plot_dataset(x, labels, truth)
+    across, up = members(ax, "Class 1").T
+    assert_array_equal(across, np.sort(x[labels == 1, 0]))
+    assert_array_equal(up.round(), 1)
+    assert_allclose(find(ax, "Bayes boundary").get_xdata(), 1, atol=0.01)
+
+
+def test_a_categorical_feature_has_a_strip_per_level():
+    table, _ = synth.make_mixed_table(50, random_state=0)
+    ax = plot_dataset(table, features=["intensity", "channel"])
+    levels = np.array([label.get_text() for label in ax.get_yticklabels()])
+    strips = ax.collections[0].get_offsets()[:, 1].round().astype(int)
+    assert list(levels[strips]) == list(table["channel"])
+
+
+def test_a_response_to_many_features_is_shaded_or_set_against_its_mean():
+    rows, response, truth = synth.make_friedman1(
+        noise=1, random_state=0, return_truth=True
+    )
+    shaded = plot_dataset(rows, response, features=[3, 1]).collections[0]
+    assert_array_equal(shaded.get_offsets(), rows[:, [3, 1]])
+    assert_array_equal(shaded.get_array(), response)
+    assert shaded.colorbar.ax.get_ylabel() == "y"
+    against = plot_dataset(rows, response, truth).collections[0]
+    clean = synth.make_friedman1(noise=0, random_state=0)[1]
+    assert_allclose(against.get_offsets(), np.c_[clean, response])
+
+
 @pytest.mark.parametrize(
     ("draw", "message"),
     [
@@ -148,6 +328,10 @@ def test_a_curve_draws_a_loss_on_the_given_axes():
         (lambda: plot_dataset(X * np.nan, y), "No row can be drawn"),
         (lambda: plot_boundaries(SVC(), X[:, :1], y), "exactly two"),
         (lambda: plot_corruption(synth.LabelFlipper(), X), "pass y"),
+        (lambda: plot_dataset(np.zeros((4, 5, 8, 8))), "Images must have shape"),
+        (lambda: plot_dataset(X[:, 0].astype(str)), "100 levels"),
+        (lambda: plot_boundaries({}, X, y), "models is empty"),
+        (lambda: plot_boundaries(SVC(), X, y, ax=[1, 2]), "ax must be 1"),
     ],
 )
 def test_bad_input_leaves_no_figure(draw, message):
