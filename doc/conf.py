@@ -20,15 +20,28 @@ extensions = [
     "numpydoc",
     "sphinx_gallery.gen_gallery",
     "external_links",
+    "mathml",
 ]
 templates_path = ["_templates"]
 exclude_patterns = ["_build", "_templates"]
 default_role = "literal"
 nitpicky = True
+smartquotes = False  # docstrings quote Python strings
 toc_object_entries_show_parents = "hide"
 
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
+# Examples get these classes without naming them, so their pages also list the examples
+# of whatever makes them.
+autosummary_context = {
+    "makers": {
+        "Comparison": ["compare_models"],
+        "Curve": ["robustness_curve", "difficulty_curve"],
+        "Dataset": ["Recipe", "load_dataset"],
+        "Pipeline": ["make_pipeline"],
+        "RegressionTruth": ["make_curve", "make_friedman1", "make_time_series"],
+    }
+}
 
 SECTIONS = [
     "getting_started",
@@ -70,6 +83,7 @@ sphinx_gallery_conf = {
 
 html_theme = "pydata_sphinx_theme"
 html_title = project
+html_math_renderer = "mathml"
 html_static_path = ["_static"]
 html_css_files = ["custom.css"]
 html_show_sourcelink = False
