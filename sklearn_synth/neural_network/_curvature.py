@@ -123,7 +123,7 @@ class LimitedCurvature:
         direction.addmv_(step_columns, shares, alpha=-1)
 
     def _remember(self, length: float, change: np.ndarray, slopes: np.ndarray) -> None:
-        """Put the latest step in the place of the oldest, if the loss curved upwards."""
+        """Replace the oldest step by the latest, if the loss curved upwards."""
         rise, size = sdot(self.direction, change), sdot(change, change)
         if rise > 0 and size > 0:
             slot, inverse = self._oldest, self._inverse

@@ -58,6 +58,13 @@ class Architecture:
             bound = np.sqrt(6 / sum(layer[:-1].shape))
             drawn = layer if biases else layer[:-1]
             drawn[:] = rng.uniform(-bound, bound, drawn.shape)
+        if self.activation == "logistic":
+            # Start from the function of a tanh network: tanh(z) = 2 sigmoid(2 z) - 1.
+            # As drawn, the signal fades with each layer and training stalls at once.
+            for below, above in pairwise(self.layers(flat)):
+                below *= 2
+                above[-1] -= above[:-1].sum(axis=0)
+                above[:-1] *= 2
         return flat
 
     def decay(self, strength: float) -> np.ndarray:

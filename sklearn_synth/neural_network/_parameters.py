@@ -135,18 +135,17 @@ ATTRIBUTES_DOC = """coefs_ : list of ndarray of shape (fan_in, fan_out)
     n_features_in_ : int
         The number of features seen in `fit`.
 
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if X had names that are all strings."""
 
 
-def check_hidden_layer_sizes(sizes: ArrayLike) -> tuple[int, ...]:
-    """Return the sizes as a tuple of positive integers."""
+def check_hidden_layer_sizes(sizes: ArrayLike) -> None:
+    """Raise unless the sizes are positive integers."""
     items = np.atleast_1d(np.array(sizes, dtype=object)).tolist()
     if not all(isinstance(size, Integral) and int(size) > 0 for size in items):
         raise ValueError(
             f"hidden_layer_sizes must be positive integers; got {sizes!r}."
         )
-    return tuple(map(int, items))
 
 
 def check_device(device: str | torch.device) -> torch.device:

@@ -19,6 +19,9 @@ _OVERFLOW = 1e15
 # mostly fail, or saturate units.
 _REACH = 0.1
 _MAX_DENSE_PARAMETERS = 1500
+# A stall is no minimum if the gradient is this many times the tolerance, or the usual
+# tolerance. On ReLU's kinks it stays larger.
+_STEEP, _STEEP_ON_KINKS, _USUAL_TOL = 1e3, 1e5, 1e-5
 
 
 def _opening_steps(n_parameters: int) -> float:
@@ -38,7 +41,8 @@ class QuasiNewton:
     It has converged when no entry of the gradient exceeds `tol`, or when `window` steps
     together lowered the loss by less than that share of it; with ReLU the minimum lies
     on kinks, where the gradient never gets small. Nearly all steps are taken in
-    float32. Float64 takes over from there, and decides whether the solver is done.
+    float32. Float64 takes over from there, and decides whether the solver is done. If
+    it ends on a steep slope, `stuck_at` is the largest entry of the gradient.
     """
 
     def __init__(
@@ -50,6 +54,7 @@ class QuasiNewton:
         self._curvature: DenseCurvature | LimitedCurvature | None = None
         self._parameters = parameters
         self.loss = math.inf
+        self.stuck_at: float | None = None
 
     @property
     def parameters(self) -> np.ndarray:
@@ -82,11 +87,19 @@ class QuasiNewton:
                 self._curvature = None  # The estimate misleads: start it again.
             else:
                 break
-        if last_resort and not point.value + abs(point.gradient).max() < _OVERFLOW:
+        if last_resort:
+            self._check_end(point)
+
+    def _check_end(self, point: Point) -> None:
+        slope = abs(point.gradient).max()
+        if not point.value + slope < _OVERFLOW:
             raise ValueError(
                 f"Training diverged, with a loss of {point.value:g}. The values in X "
-                "or y are too large: use standardize=True."
+                "or y, or alpha, are too large: use standardize=True, or a lower alpha."
             )
+        kinks = self._problem.architecture.activation == "relu"
+        if slope > (_STEEP_ON_KINKS if kinks else _STEEP) * max(self._tol, _USUAL_TOL):
+            self.stuck_at = slope
 
     def _start_curvature(self, point: Point) -> DenseCurvature | LimitedCurvature:
         kind = LimitedCurvature if self._opening > 0 else DenseCurvature

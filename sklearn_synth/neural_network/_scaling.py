@@ -9,6 +9,8 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn_synth.neural_network._network import Architecture
 from sklearn_synth.neural_network._rows import Rows
 
+_UNDERFLOW = 1e-150
+
 
 class Moments(NamedTuple):
     """Weighted means and variances of columns, and the weight behind them."""
@@ -32,11 +34,8 @@ class Moments(NamedTuple):
             mean = X[0] + shift
         else:
             mean, variance = mean_variance_axis(X.astype(np.float64), 0, weights)
-        if not np.isfinite(variance).all():
-            raise ValueError(
-                f"Column {np.argmin(np.isfinite(variance))} of X or y holds values too "
-                "large to standardise: its variance overflows. Rescale it."
-            )
+        if not (variance.min() > 0 and variance.max() < np.inf):
+            _check_range(X, variance)
         return cls(mean, variance, total)
 
     @classmethod
@@ -68,6 +67,22 @@ class Moments(NamedTuple):
         ones = sparse.csr_array(np.ones((X.shape[0], 1)))
         centred = X - ones @ sparse.csr_array(self.mean[np.newaxis])
         return centred @ sparse.diags_array(1 / self.scale)
+
+
+def _check_range(X: np.ndarray | sparse.csr_array, variance: np.ndarray) -> None:
+    """Raise if a variance has overflowed, or is 0 only because it has underflowed."""
+    if not np.isfinite(variance).all():
+        raise ValueError(
+            f"Column {np.argmin(np.isfinite(variance))} of X or y holds values too "
+            "large to standardise: its variance overflows. Rescale it."
+        )
+    flat = np.flatnonzero(variance == 0)
+    sizes = abs(X[:, flat]).sum(axis=0, dtype=np.float64)
+    if (tiny := flat[(sizes > 0) & (sizes < _UNDERFLOW)]).size:
+        raise ValueError(
+            f"Column {tiny[0]} of X or y holds values too small to standardise: its "
+            "variance underflows. Rescale it."
+        )
 
 
 class Scaling(NamedTuple):

@@ -90,7 +90,7 @@ class Outcome(NamedTuple):
     loss: float
     losses: list[float]
     scores: list[float]
-    converged: bool
+    shortfall: str | None  # Why it has not converged, and what would help.
 
 
 def train(
@@ -124,7 +124,12 @@ def train(
         if stopped:
             break
     parameters, loss = chosen or (solver.parameters, solver.loss)
-    return Outcome(parameters, loss, losses, scores, stopped or len(losses) < max_iter)
+    shortfall = None
+    if not stopped and len(losses) == max_iter:
+        shortfall = (
+            f"after max_iter={max_iter} iterations. Raise max_iter, tol or alpha."
+        )
+    return Outcome(parameters, loss, losses, scores, shortfall)
 
 
 def _show_progress(losses: Iterator[float], max_iter: int) -> Iterator[float]:

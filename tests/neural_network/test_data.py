@@ -1,15 +1,22 @@
 """Data as users hold it gives the same model, or an error that names the cause."""
 
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_iris, make_multilabel_classification
+from sklearn.datasets import (
+    load_iris,
+    make_friedman1,
+    make_moons,
+    make_multilabel_classification,
+)
 from sklearn.metrics import recall_score
 
 from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
@@ -155,6 +162,8 @@ def test_values_that_are_not_finite_are_refused(task, value, cause):
         ([1, 1, 1, 1], "one class"),
         ([0.5, 1.2, 3.3, 1], "continuous"),
         (["a", None, "b", "a"], "missing value in row 1"),
+        (["a", np.nan, "b", "a"], "missing value in row 1"),
+        (np.ma.masked_equal([0, -1, 1, 0], -1), "missing value in row 1"),
         (pd.Series(["a", None, "b", "a"], dtype="string"), "missing value in row 1"),
         (pd.Series([1, None, 2, 1], dtype="Int64"), "missing value in row 1"),
         (pd.Series(["a", 1, "b", 1]), "mixes"),
@@ -173,7 +182,75 @@ def test_a_column_that_is_not_numeric_is_named(column):
         TorchMLPClassifier().fit(X, [0, 1, 0, 1])
 
 
-@pytest.mark.parametrize("weights", [[1, 1], [1, -1, 1, 1], [np.nan] * 4, [0] * 4])
+@pytest.mark.parametrize(
+    "weights", [[1, 1], [1, -1, 1, 1], [np.nan] * 4, [0] * 4, [1e308] * 4]
+)
 def test_bad_weights_are_refused(weights):
     with pytest.raises(ValueError, match="sample_weight"):
         TorchMLPRegressor().fit(np.eye(4), np.arange(4), sample_weight=weights)
+
+
+@pytest.mark.parametrize("total", [1, 1e-6, 1e-300])
+def test_shares_as_weights_do_not_flatten_the_network(same_model, total):
+    X, y = make_moons(256, noise=0.2, random_state=0)
+    model = TorchMLPClassifier(6, alpha=0.3, random_state=0)
+    plain = clone(model).fit(X, y)
+    model.fit(X, y, sample_weight=np.full(256, total / 256))
+    assert model.loss_ == pytest.approx(plain.loss_, rel=1e-3)
+
+
+DATES = pd.Series(pd.to_datetime(["2020-01-01", None, "2020-01-03", "2020-01-04"]))
+
+
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [
+        (DATES.to_frame("odd"), "'odd'.*dates"),
+        ((DATES - DATES[0]).to_frame("odd"), "'odd'.*dates"),
+        (DATES.dt.tz_localize("UTC").to_frame("odd"), "'odd'"),
+        (pl.DataFrame(DATES.to_frame("odd")), "'odd'.*dates"),
+        (DATES.to_numpy()[:, np.newaxis], "dates"),
+        (np.ma.masked_equal([[1.0], [-9], [2], [3]], -9), "masked"),
+        (pa.table({"odd": [1.0, None, 2, 3]}), "'odd'.*missing"),
+        (pd.DataFrame({"odd": [1.0, pd.NA, 2, 3]}), "'odd'.*missing"),
+    ],
+)
+def test_no_kind_of_gap_is_read_as_a_number(X, cause):
+    model = TorchMLPClassifier(2, random_state=0)
+    with pytest.raises(ValueError, match=cause):
+        model.fit(X, [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+def test_values_whose_variance_underflows_are_not_taken_for_constants(task, convert):
+    model, X, y = task
+    with pytest.raises(ValueError, match="too small to standardise"):
+        model.fit(convert(X * 1e-200), y)
+
+
+@settings(max_examples=15)
+@given(
+    exponents=st.lists(st.integers(-300, 300), min_size=3, max_size=3),
+    solver=st.sampled_from(["lbfgs", "adam"]),
+)
+def test_units_change_nothing(exponents, solver):
+    # Powers of two rescale exactly. Adam in small batches keeps the order of the rows.
+    X, y = make_friedman1(40, 5, noise=1, random_state=0)
+    X, (*units, y_unit) = X[:, 3:], 2.0 ** np.array(exponents)
+    options = {"batch_size": 16, "tol": 0.01} if solver == "adam" else {}
+    model = TorchMLPRegressor(2, alpha=3, solver=solver, random_state=0, **options)
+    expected = model.fit(X, y).predict(X)
+    predicted = model.fit(X * units, y * y_unit).predict(X * units) / y_unit
+    assert_allclose(predicted, expected, atol=0.02 * y.std())
+
+
+@pytest.mark.parametrize("solver", ["lbfgs", "adam"])
+def test_read_only_memory_maps_fit_predict_and_resume(task, solver, tmp_path):
+    model, X, y = task
+    model.set_params(solver=solver, tol=1e-2).fit(X, y)
+    joblib.dump((model, X, y, np.ones(len(y))), tmp_path / "fit")
+    loaded, *mapped = joblib.load(tmp_path / "fit", mmap_mode="r")
+    assert_array_equal(loaded.predict(mapped[0]), model.predict(X))
+    loaded.set_params(warm_start=True).fit(*mapped)
+    model.set_params(warm_start=True).fit(X, y)
+    assert_array_equal(loaded.predict(X), model.predict(X))

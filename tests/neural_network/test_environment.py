@@ -12,8 +12,10 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
+from torch._subclasses.fake_tensor import FakeTensorMode
 
 from sklearn_synth import TorchMLPClassifier, make_spirals
+from sklearn_synth.neural_network._network import Architecture, Network
 
 SOLVERS = [{}, {"learning_rate_init": 0.02, "tol": 1e-3, "batch_size": 64}]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -112,3 +114,16 @@ def test_a_gpu_fit_is_as_good_and_loads_without_one(task, settings, tmp_path):
     subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True
     )
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "logistic", "identity"])
+@pytest.mark.parametrize(
+    ("output", "n_constants"), [("logistic", 9), ("softmax", 4), ("identity", 6)]
+)
+def test_a_step_mixes_no_devices(activation, output, n_constants):
+    # Fake tensors hold no values and need no GPU, but follow torch's rules on devices.
+    architecture = Architecture((2, 4, 4, 3), activation, output)
+    with FakeTensorMode(allow_non_fake_inputs=True):
+        network = Network(architecture, torch.float32, torch.device("meta"))
+        inputs, table = (torch.ones(n, 10, device="meta") for n in (3, n_constants))
+        assert network.bind(inputs, table)().is_meta

@@ -6,8 +6,11 @@ import pickle
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.base import clone, is_classifier
+from sklearn.datasets import make_circles
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import train_test_split
 
@@ -207,3 +210,52 @@ def test_module_gives_the_same_outputs_and_reloads(task, activation):
     outputs = module(torch.tensor(X))
     assert outputs.requires_grad
     assert_allclose(outputs.detach()[:, 0], expected, atol=1e-9)
+
+
+@given(shift=st.floats(-100, 100), n_rows=st.integers(1, 30))
+def test_partial_fit_goes_on_from_the_function_that_fit_found(shift, n_rows):
+    X = np.linspace(0, 3, 30)[:, np.newaxis]
+    y = X[:, 0] ** 2
+    model = TorchMLPRegressor(3, tol=1e-2, random_state=0)
+    before = model.fit(X, y).predict(X)
+    # Steps this short learn nothing, whatever the new rows are.
+    model.set_params(learning_rate_init=1e-9)
+    for _ in range(2):
+        model.partial_fit(X[:n_rows] + shift, y[:n_rows] + shift)
+    assert_allclose(model.predict(X), before, atol=1e-4)
+
+
+def test_partial_fit_does_not_ignore_a_change_of_standardize(task):
+    model, X, y = task
+    with pytest.raises(ValueError, match="standardize=False"):
+        step(step(model, X, y).set_params(standardize=False), X, y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_deep_logistic_networks_do_not_stop_on_the_first_plateau(seed):
+    X, y = make_circles(200, random_state=0)
+    model = TorchMLPClassifier((12,) * 4, "logistic", random_state=seed)
+    assert model.fit(X, y).score(X, y) > 0.95
+
+
+def test_a_stall_on_a_steep_slope_is_not_called_convergence(moons):
+    X, y = moons
+    model = TorchMLPRegressor(standardize=False, random_state=0)
+    with pytest.warns(ConvergenceWarning, match="stalled.*standardize=True"):
+        model.fit(X, 1e6 * y)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"n_iter_no_change": np.int8(13)},
+        {"alpha": np.float16(0.25)},
+        {"tol": np.float16(2**-10)},
+        {"hidden_layer_sizes": np.int8(100)},
+    ],
+)
+def test_numpy_scalars_act_as_their_values(moons, same_model, setting):
+    plain = {name: value.item() for name, value in setting.items()}
+    model = TorchMLPClassifier(early_stopping=True, random_state=0)
+    expected = clone(model).set_params(**plain).fit(*moons)
+    assert same_model(model.set_params(**setting).fit(*moons), expected)
