@@ -7,22 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import indexable
 
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
 from sklearn_synth._validation import RANDOM_STATE, HasMethods, validate_params
-from sklearn_synth.studies._models import (
-    DATA,
-    MODELS,
-    SCORING,
-    Fit,
-    Lineup,
-    Part,
-    name_models,
-)
+from sklearn_synth.studies._data import DATA, Part, count_rows
+from sklearn_synth.studies._models import MODELS, SCORING, Fit, Lineup, name_models
 from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._report import Report
-from sklearn_synth.studies._split import Split, count_rows, split_rows
+from sklearn_synth.studies._split import Split, split_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +30,7 @@ class Comparison(Report):
         The model with the highest validation score; of several, the first.
     estimators : dict of str to estimator
         Every model, fitted on the training part.
-    split : named tuple of three ndarrays
+    split : Split
         The row positions of the parts: ``train``, ``validation`` and ``test``.
     score_name : str
         The scorer. Higher is better; a name with "neg\\_" is a negated loss.
@@ -143,9 +135,9 @@ def compare_models(
     """
     models, baseline = _with_baseline(name_models(models), baseline)
     lineup = Lineup.check(models, scoring)
-    data = Part(*indexable(X, y))
+    data = Part.check(X, y)
     seed = resolve_seed(random_state)
-    stratify = y if lineup.stratifies(y) and shuffle else None
+    stratify = data.y if lineup.stratifies(data.y) and shuffle else None
     split = split_rows(count_rows(data.X), sizes, stratify, shuffle, seed)
 
     train, validation = data.take(split.train), data.take(split.validation)

@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.base import clone
 
 from sklearn_synth._random import derive_seed, resolve_seed
+from sklearn_synth.studies._blame import blame
+from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._levels import Level
-from sklearn_synth.studies._models import Part, blame
 from sklearn_synth.studies._seeding import walk
 
 

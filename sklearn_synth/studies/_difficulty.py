@@ -7,7 +7,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import indexable
 
 from sklearn_synth._random import (
     RandomStateLike,
@@ -16,18 +15,12 @@ from sklearn_synth._random import (
     resolve_seed,
 )
 from sklearn_synth._validation import COUNT, RANDOM_STATE, validate_params
+from sklearn_synth.studies._blame import blame
 from sklearn_synth.studies._curve import Curve, Record, tabulate
+from sklearn_synth.studies._data import Part, count_rows
 from sklearn_synth.studies._levels import Level, check_levels
-from sklearn_synth.studies._models import (
-    MODELS,
-    SCORING,
-    Lineup,
-    Part,
-    blame,
-    name_models,
-)
+from sklearn_synth.studies._models import MODELS, SCORING, Lineup, name_models
 from sklearn_synth.studies._parallel import run_tasks
-from sklearn_synth.studies._split import count_rows
 
 _BAYES = "Bayes"
 _N_TEST = 2000
@@ -221,9 +214,7 @@ class _Source:
             )
         n_test = self.n_test or _N_TEST
         n_rows = max(sizes) + n_test
-        data = Part(
-            *indexable(*self.generator(**arguments | {"n_samples": n_rows})[:2])
-        )
+        data = Part.check(*self.generator(**arguments | {"n_samples": n_rows})[:2])
         if count_rows(data.X) != n_rows:
             raise ValueError(f"n_samples={n_rows} gave {count_rows(data.X)} rows.")
         rows = derive_generator(self.seed, "test", repeat).permutation(n_rows)

@@ -16,9 +16,9 @@ from sklearn.model_selection import (
 
 from sklearn_synth._random import derive_seed
 from sklearn_synth._validation import check_size
-from sklearn_synth.studies._models import Part, needs_groups
+from sklearn_synth.studies._data import Part, count_rows
+from sklearn_synth.studies._models import needs_groups
 from sklearn_synth.studies._seeding import is_unseeded, seeded_clone
-from sklearn_synth.studies._split import count_rows
 
 
 class Fold(NamedTuple):
@@ -34,8 +34,8 @@ def make_folds(
     cv: Any, data: Part, stratified: bool, n_repeats: int, seed: int
 ) -> tuple[list[Fold], bool]:
     """Return the folds of all repeats, and whether each repeat has new ones."""
-    if isinstance(cv, Integral):
-        cv = _default_splitter(int(cv), stratified, data.groups is not None)
+    if cv is None or isinstance(cv, Integral):  # None means 5, as in scikit-learn.
+        cv = _default_splitter(int(cv or 5), stratified, data.groups is not None)
     splitter = check_cv(cv)
     if data.groups is None and needs_groups(splitter):
         raise ValueError(f"cv={cv!r} needs groups: pass one label per row.")

@@ -2,13 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-import pandas as pd
 from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.metrics import check_scoring, get_scorer_names
@@ -16,33 +13,15 @@ from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.multiclass import type_of_target
 
-from sklearn_synth._validation import HasMethods, StrOptions, safe_indexing
+from sklearn_synth._validation import HasMethods, StrOptions
+from sklearn_synth.studies._blame import blame
+from sklearn_synth.studies._data import Part
+from sklearn_synth.studies._hyperparameters import check_hyperparameters
 from sklearn_synth.studies._seeding import seeded_clone, walk
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 
 MODELS = [Mapping, HasMethods(["fit"])]
 SCORING = [StrOptions(set(get_scorer_names())), callable, None]
-DATA = ["array-like", "sparse matrix"]
-
-
-def _take(data: Any, rows: Any) -> Any:
-    # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
-    return data[rows] if isinstance(data, np.ndarray) else safe_indexing(data, rows)
-
-
-class Part(NamedTuple):
-    """Rows to train or to score on."""
-
-    X: Any
-    y: Any
-    groups: Any = None
-
-    def take(self, rows: Any) -> "Part":
-        return Part(*(None if a is None else _take(a, rows) for a in self))
-
-    def copies(self) -> list[Any]:
-        """Return X and y for a model, which may write into them even as it predicts."""
-        return [a.copy() if hasattr(a, "copy") else a for a in (self.X, self.y)]
 
 
 class Fit(NamedTuple):
@@ -86,13 +65,11 @@ class Lineup:
         """Tell whether y holds classes whose shares a split should keep."""
         if not any(map(is_classifier, self.models.values())):
             return False
-        if pd.isna(np.asarray(y)).any():
-            raise ValueError("y has missing labels. Drop those rows.")
         return type_of_target(y, input_name="y") in ("binary", "multiclass")
 
     def fit(self, name: str, train: Part, seed: int, where: str) -> Fit:
         """Fit a clone of a model; `where` goes into the message if that fails."""
-        with blame(f"Model {name!r} failed to fit {where}"):
+        with blame(f"Model {name!r} failed to fit {where}", train.X):
             model = seeded_clone(self.models[name], seed)
             X, y = train.copies()
             start = time.perf_counter()
@@ -106,18 +83,8 @@ class Lineup:
         return Fit(model, self.score(name, model, train, where), seconds)
 
     def score(self, name: str, model: Any, part: Part, where: str) -> float:
-        with blame(f"Model {name!r} could not be scored {where}"):
+        with blame(f"Model {name!r} could not be scored {where}", part.X):
             return float(self.scorer(model, *part.copies()))
-
-
-@contextmanager
-def blame(what: str) -> Iterator[None]:
-    """Say in the message which of a study's many steps an error comes from."""
-    try:
-        yield
-    except Exception as error:
-        kind = ValueError if isinstance(error, ValueError) else RuntimeError
-        raise kind(f"{what}. {type(error).__name__}: {error}") from error
 
 
 def name_models(models: Any) -> dict[str, Any]:
@@ -138,6 +105,8 @@ def _check_model(name: str, model: Any) -> None:
     with blame(f"Model {name!r} is not a scikit-learn estimator"):
         clone(model)
         pairwise = get_tags(model).input_tags.pairwise
+    with blame(f"Model {name!r} has an invalid parameter"):
+        check_hyperparameters(model)
     if pairwise:
         raise ValueError(
             f"Model {name!r} takes a precomputed kernel or distances, but a study "

@@ -1,5 +1,6 @@
 """Running a study's tasks through joblib, on one machine or on a Dask cluster."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from joblib import parallel_config
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 _QUIET_SECONDS = 2
 
@@ -23,9 +24,11 @@ def run_tasks(
     if client is not None:
         tasks = [(function, *task) for task in _upload(client, tasks)]
         function = _run_on_worker
-    # disable=None keeps the bar out of logs, doctests and built documentation.
+    # A text bar, as tqdm's widget warns where ipywidgets is missing. None shows it in
+    # a terminal only, which keeps it out of logs, doctests and built documentation.
+    hide = False if type(sys.stderr).__module__.startswith("ipykernel") else None
     with tqdm(
-        total=len(tasks), desc="Study", delay=_QUIET_SECONDS, disable=None, leave=False
+        total=len(tasks), desc="Study", delay=_QUIET_SECONDS, disable=hide, leave=False
     ) as bar:
         return _ReportingParallel(bar, n_jobs)(delayed(function)(*t) for t in tasks)
 

@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.utils import indexable
 
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
 from sklearn_synth._validation import (
@@ -18,9 +17,10 @@ from sklearn_synth._validation import (
 )
 from sklearn_synth.studies._curve import Curve, Record, tabulate
 from sklearn_synth.studies._damage import Damage, check_corruptor
+from sklearn_synth.studies._data import DATA, Part
 from sklearn_synth.studies._folds import Fold, make_folds
 from sklearn_synth.studies._levels import Level, check_levels
-from sklearn_synth.studies._models import DATA, MODELS, SCORING, Lineup, Part
+from sklearn_synth.studies._models import MODELS, SCORING, Lineup
 from sklearn_synth.studies._parallel import run_tasks
 
 
@@ -134,9 +134,10 @@ def robustness_curve(
     lineup = Lineup.check(models, scoring, has_groups=groups is not None)
     param_name = check_corruptor(corruptor, param_name, apply_to)
     levels = check_levels(param_range)
-    data = Part(*indexable(X, y, groups))
+    data = Part.check(X, y, groups)
     seed = resolve_seed(random_state)
-    folds, reshuffled = make_folds(cv, data, lineup.stratifies(y), n_repeats, seed)
+    stratified = lineup.stratifies(data.y)
+    folds, reshuffled = make_folds(cv, data, stratified, n_repeats, seed)
     damage = Damage(corruptor, param_name, apply_to, seed)
     damage.rehearse(data, folds, levels)
 

@@ -12,10 +12,27 @@ from sklearn.utils import indexable
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._validation import RANDOM_STATE, safe_indexing, validate_params
+from sklearn_synth.studies._data import count_rows
 
 
 class Split(NamedTuple):
-    """Row positions of the three parts."""
+    """Row positions of the training, validation and test parts.
+
+    Attributes
+    ----------
+    train, validation, test : ndarray of int
+        Positions, not index labels: use ``X[split.train]`` on an array, and
+        ``X.iloc[split.train]`` on a pandas frame.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> from sklearn_synth import compare_models, make_curve
+    >>> X, y = make_curve(10, random_state=0)
+    >>> split = compare_models(LinearRegression(), X, y, shuffle=False).split
+    >>> split.validation, split.test
+    (array([6, 7]), array([8, 9]))
+    """
 
     train: np.ndarray
     validation: np.ndarray
@@ -76,11 +93,6 @@ def train_validation_test_split(
     return [safe_indexing(array, rows) for array in data for rows in split]
 
 
-def count_rows(data: Any) -> int:
-    """Return the number of rows; a sparse matrix has no ``len``."""
-    return data.shape[0] if hasattr(data, "shape") else len(data)
-
-
 def split_rows(
     n_rows: int,
     sizes: Sequence[float],
@@ -118,9 +130,10 @@ def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
             "sizes must be three positive numbers, for training, validation and "
             f"test; got {sizes!r}."
         )
-    if all(isinstance(size, Integral) for size in sizes) and sum(sizes) == n_rows:
+    total = math.fsum(sizes)  # Small NumPy integers would overflow in a plain sum.
+    if all(isinstance(size, Integral) for size in sizes) and total == n_rows:
         return [int(size) for size in sizes]
-    if not math.isclose(sum(sizes), 1, abs_tol=1e-6):
+    if not math.isclose(total, 1, abs_tol=1e-6):
         raise ValueError(
             f"sizes must be shares that sum to 1, or counts that sum to the {n_rows} "
             f"rows; got {sizes!r}."

@@ -124,7 +124,7 @@ def test_data_is_sent_to_a_cluster_once(client, base, tmp_path):
 
 def test_a_failed_fit_on_a_cluster_is_named(client):
     with parallel_config(backend="dask"), pytest.raises(ValueError, match="'bad' fail"):
-        robustness({"bad": ExtraTreeClassifier(max_depth=-1)})
+        robustness({"bad": GaussianNB(priors=[1.0])})
 
 
 def test_a_study_survives_the_loss_of_a_worker(client, tmp_path):
@@ -149,11 +149,20 @@ class Terminal(io.StringIO):
         return True
 
 
+class Notebook(io.StringIO):
+    __module__ = "ipykernel.iostream"
+
+
 @pytest.mark.parametrize(
     ("stream", "quiet_seconds", "shown"),
-    [(Terminal, 0, True), (Terminal, 600, False), (io.StringIO, 0, False)],
+    [
+        (Terminal, 0, True),
+        (Notebook, 0, True),
+        (Terminal, 600, False),
+        (io.StringIO, 0, False),
+    ],
 )
-def test_progress_shows_for_long_work_in_a_terminal(
+def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
     monkeypatch, stream, quiet_seconds, shown
 ):
     monkeypatch.setattr(_parallel, "_QUIET_SECONDS", quiet_seconds)
@@ -165,6 +174,8 @@ def test_progress_shows_for_long_work_in_a_terminal(
 def test_studies_load_no_heavy_library():
     code = (
         "import sys; from sklearn_synth import robustness_curve;"
-        "assert not {'matplotlib', 'torch', 'dask'} & set(sys.modules)"
+        # tqdm.autonotebook is what warns in a notebook without ipywidgets.
+        "heavy = {'matplotlib', 'torch', 'dask', 'tqdm.autonotebook'};"
+        "assert not heavy & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

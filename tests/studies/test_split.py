@@ -80,3 +80,8 @@ def test_a_rare_class_does_not_stop_stratification():
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):
         train_validation_test_split(np.arange(10), **options)
+
+
+def test_small_numpy_integers_are_counts():
+    parts = train_validation_test_split(np.arange(300), sizes=np.int8([100] * 3))
+    assert [len(part) for part in parts] == [100] * 3
