@@ -15,7 +15,7 @@ from sklearn_synth.datasets._parameters import (
     sklearn_sizes,
     validate_generator,
 )
-from sklearn_synth.truth._counts import Sizes, check_numbers, class_priors, count_rows
+from sklearn_synth.truth._counts import Sizes, check_numbers, class_priors, total_rows
 from sklearn_synth.truth._mixture import MixtureTruth
 
 
@@ -126,7 +126,7 @@ def _check_blobs(
             )
         n_features = shape[1]
     check_size(
-        "X for these n_samples and n_features", count_rows(n_samples), n_features
+        "X for these n_samples and n_features", total_rows(n_samples), n_features
     )
     if len(check_numbers(center_box, "center_box")) != 2:
         raise ValueError(f"center_box must be a pair (low, high), got {center_box!r}.")

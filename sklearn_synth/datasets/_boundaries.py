@@ -15,7 +15,7 @@ from sklearn_synth._validation import (
 )
 from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
 from sklearn_synth.truth._arcs import SpiralsTruth
-from sklearn_synth.truth._counts import Sizes, class_priors, count_rows
+from sklearn_synth.truth._counts import Sizes, class_priors, total_rows
 from sklearn_synth.truth._margin import MarginTruth
 from sklearn_synth.truth._xor import XORTruth
 
@@ -201,7 +201,7 @@ def make_margin(
     0.5
     """
     check_size(
-        "X for these n_samples and n_features", count_rows(n_samples), n_features
+        "X for these n_samples and n_features", total_rows(n_samples), n_features
     )
     priors = class_priors(n_samples, 2)
     rng = derive_generator(resolve_seed(random_state), "hyperplane")

@@ -16,9 +16,10 @@ from sklearn_synth._validation import (
     COUNT,
     RANDOM_STATE,
     check_size,
+    reading_numbers,
     validate_params,
 )
-from sklearn_synth.truth._counts import Sizes, count_rows
+from sklearn_synth.truth._counts import Sizes, total_rows
 
 
 class Problem(ABC):
@@ -84,7 +85,7 @@ class Problem(ABC):
         self._check_size(n_samples)
 
     def _check_size(self, n_samples: Any) -> None:
-        shape = count_rows(n_samples), self.n_features_in_
+        shape = total_rows(n_samples), self.n_features_in_
         check_size(f"X of shape {shape} (n_samples, n_features)", *shape)
 
     def _package(self, X: Any, y: Any, return_truth: bool) -> tuple[Any, ...]:
@@ -190,12 +191,9 @@ class Truth(Problem, BaseEstimator):
 
     def _check_X(self, X: Any) -> Any:
         """Return finite features that can be sliced by row."""
-        points = check_array(self._check_columns(X), input_name="X")
-        if points.dtype.kind not in "biuf":
-            raise ValueError(
-                f"X must hold numbers as the generator gave them, got {points.dtype}."
-            )
-        return points
+        X = self._check_columns(X)
+        with reading_numbers(X):
+            return check_array(X, input_name="X")
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

@@ -41,7 +41,7 @@ def check_shares(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.nda
     return shares / totals[..., None]
 
 
-def count_rows(n_samples: Any) -> int:
+def total_rows(n_samples: Any) -> int:
     """Return the number of rows in a total, or in one count per class."""
     sizes = np.array([n_samples] if np.isscalar(n_samples) else n_samples, dtype=object)
     if not (
@@ -63,7 +63,7 @@ def class_priors(n_samples: Sizes, n_classes: int) -> tuple[float, ...] | None:
     problem does not change with the number of rows.
     """
     check_size("So many classes", n_classes)
-    total = count_rows(n_samples)
+    total = total_rows(n_samples)
     if np.isscalar(n_samples):
         return None
     counts = np.asarray(n_samples)
@@ -87,7 +87,7 @@ def apportion(total: int, shares: np.ndarray) -> np.ndarray:
 def class_counts(n_samples: Sizes, priors: np.ndarray) -> np.ndarray:
     """Return the rows of each class, for a total or for counts as given."""
     if class_priors(n_samples, len(priors)) is None:
-        return apportion(count_rows(n_samples), priors)
+        return apportion(total_rows(n_samples), priors)
     return np.array(n_samples, dtype=np.int64)
 
 

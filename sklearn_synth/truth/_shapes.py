@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn_synth._validation import check_size
 from sklearn_synth.truth._arrays import blocks
 from sklearn_synth.truth._base import Problem
-from sklearn_synth.truth._counts import Sizes, class_counts, count_rows, draw_labels
+from sklearn_synth.truth._counts import Sizes, class_counts, draw_labels, total_rows
 
 SHAPES = ("vertical", "horizontal", "diagonal", "ring")
 _RING = 3
@@ -85,7 +85,7 @@ class ShapesTruth(Problem):
     predict = predict_proba = bayes_error_ = property(_no_posterior)
 
     def _check_n_samples(self, n_samples: Sizes) -> None:
-        n_rows = count_rows(n_samples)
+        n_rows = total_rows(n_samples)
         what = f"n_samples={n_rows} images of size={self.size}"
         check_size(what, n_rows, self.size, self.size, itemsize=4)
         check_size("So many n_distractors", n_rows, self.n_distractors, 2)

@@ -153,7 +153,7 @@ def test_a_target_of_another_problem_is_refused(problem):
 def test_dates_are_not_taken_for_time_steps(container):
     *_, truth = synth.make_time_series(return_truth=True)
     dates = pd.DataFrame({"time": pd.date_range("2020", periods=3)})
-    with pytest.raises(ValueError, match="must hold numbers"):
+    with pytest.raises(ValueError, match="dates or times"):
         truth.predict(container(dates))
 
 
@@ -199,3 +199,17 @@ def test_working_memory_does_not_grow_with_the_points(make):
         return peak - posterior.nbytes
 
     assert working_memory(X) < 1.1 * working_memory(X[:40_000])
+
+
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [
+        (pd.DataFrame({"x0": [1.0], "x1": ["?"]}), "Column 'x1'"),
+        (pd.DataFrame({"x0": [1.0], "x1": [None]}, dtype="Float64"), "'x1'.*NaN"),
+        (np.ma.masked_equal([[0.5, -9]], -9), "masked"),
+    ],
+)
+def test_a_gap_or_text_is_refused_with_its_place(X, cause):
+    *_, truth = synth.make_xor(10, random_state=0, return_truth=True)
+    with pytest.raises(ValueError, match=cause):
+        truth.predict(X)
