@@ -11,8 +11,7 @@ from pandas.api.types import union_categoricals
 from sklearn.utils import indexable
 
 from sklearn_synth._validation import check_size, safe_indexing
-from sklearn_synth.studies import train_validation_test_split
-from sklearn_synth.studies._split import Split
+from sklearn_synth.studies import Split, train_validation_test_split
 
 # What these return after X is not a target with an entry for each row.
 _WITHOUT_TARGET = {"make_biclusters", "make_checkerboard", "make_sparse_coded_signal"}

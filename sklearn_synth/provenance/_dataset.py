@@ -13,7 +13,7 @@ from sklearn_synth.provenance._building import take_rows
 from sklearn_synth.provenance._codec import decode, encode
 from sklearn_synth.provenance._differences import differences
 from sklearn_synth.provenance._recipe import Recipe
-from sklearn_synth.studies._split import Split
+from sklearn_synth.studies import Split
 
 _DATA = ("X", "y", "split", "masks", "extras")
 _MAX_LISTED = 10
