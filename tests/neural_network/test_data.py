@@ -254,3 +254,15 @@ def test_read_only_memory_maps_fit_predict_and_resume(task, solver, tmp_path):
     loaded.set_params(warm_start=True).fit(*mapped)
     model.set_params(warm_start=True).fit(X, y)
     assert_array_equal(loaded.predict(X), model.predict(X))
+
+
+@pytest.mark.parametrize(
+    ("class_weight", "y", "cause"),
+    [
+        ({0: -1, 1: 1}, [0, 1], "finite and >= 0"),
+        ({0: 2}, np.eye(2), "one label a row"),
+    ],
+)
+def test_bad_class_weights_are_refused(class_weight, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        TorchMLPClassifier(class_weight=class_weight).fit(np.eye(2), y)

@@ -259,3 +259,12 @@ def test_numpy_scalars_act_as_their_values(moons, same_model, setting):
     model = TorchMLPClassifier(early_stopping=True, random_state=0)
     expected = clone(model).set_params(**plain).fit(*moons)
     assert same_model(model.set_params(**setting).fit(*moons), expected)
+
+
+def test_partial_fit_keeps_its_classes(moons):
+    X, y = moons
+    model = step(TorchMLPClassifier(random_state=0), X, y)
+    with pytest.raises(ValueError, match="differs from the earlier"):
+        model.partial_fit(X, y, classes=[0, 1, 2])
+    with pytest.raises(ValueError, match="multilabel"):
+        model.partial_fit(X, np.c_[y, y])

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from imblearn.under_sampling import RandomUnderSampler
 from scipy.stats import uniform
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
@@ -154,3 +155,14 @@ def test_cv_none_is_the_default_even_on_sorted_labels():
         for cv in ({}, {"cv": None})
     )
     assert none.scores.test_score.equals(default.scores.test_score)
+
+
+def test_a_sampler_that_drops_rows_is_no_corruptor(spy):
+    with pytest.raises(ValueError, match="belongs in the model's pipeline"):
+        robustness(
+            spy,
+            corruptor=RandomUnderSampler(),
+            param_name="replacement",
+            param_range=[False, True],
+        )
+    assert not spy.fits
