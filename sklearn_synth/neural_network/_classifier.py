@@ -241,7 +241,7 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
         if multilabel:
             return Rows.weighted(X, self._read_indicators(y), weights)
 
-        y = column_or_1d(y, warn=True)
+        y = column_or_1d(y, warn=True) if y.ndim > 1 else y
         codes = self._encode(y, options.get("classes"), reset)
         if self.class_weight is not None:
             weights = weights * self._class_weights(y, weights)[codes]

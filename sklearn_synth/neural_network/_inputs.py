@@ -17,9 +17,7 @@ _MAX_WEIGHT = 1e100
 
 def check_features(estimator: BaseEstimator, X: Any) -> np.ndarray | sparse.csr_array:
     """Return X as numbers that the fitted estimator can take."""
-    # check_array takes longer than the network does on a few rows.
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64
-    if plain and 0 < X.size < 10_000 and np.isfinite(X).all():
+    if _is_small_and_clean(X):
         return validate_data(estimator, X, reset=False, skip_check_array=True)
     with reading_numbers(X):
         return validate_data(estimator, X, reset=False, **_FORMAT)
@@ -32,9 +30,29 @@ def check_training_data(
     if y is not None:
         # Converted here, nullable integers and booleans do not turn into floats.
         y = y.toarray() if sparse.issparse(y) else check_complete(y, "y")
+    clean = _is_small_and_clean(X) and _is_small_and_clean(y, target=True)
     with reading_numbers(X):
-        X, y = validate_data(estimator, X, y, reset=reset, multi_output=True, **_FORMAT)
+        X, y = validate_data(
+            estimator,
+            X,
+            y,
+            reset=reset,
+            skip_check_array=clean and len(X) == len(y),
+            multi_output=True,
+            **_FORMAT,
+        )
     return X, y, _check_weights(sample_weight, len(y))
+
+
+def _is_small_and_clean(values: Any, target: bool = False) -> bool:
+    """Tell if check_array, which outlasts the work on small data, has nothing to do."""
+    return (
+        type(values) is np.ndarray
+        and values.ndim == (1 if target else 2)
+        and (values.dtype.kind in "if" if target else values.dtype == np.float64)
+        and 0 < values.size < 100_000
+        and bool(np.isfinite(values).all())
+    )
 
 
 def _check_weights(sample_weight: ArrayLike | None, n_samples: int) -> np.ndarray:

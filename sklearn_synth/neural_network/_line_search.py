@@ -19,14 +19,22 @@ class Point(NamedTuple):
     gradient: np.ndarray
 
 
+class Step(NamedTuple):
+    """A step's length and end, and where the slopes put the line's lowest point."""
+
+    length: float
+    end: Point
+    ideal_length: float
+
+
 def search_line(
     objective: Callable[[np.ndarray], Point],
     start: Point,
     direction: np.ndarray,
     length: float,
     resolution: float,
-) -> tuple[float, Point] | None:
-    """Return a good step's length and end, or None if there is no way down.
+) -> Step | None:
+    """Return a good step, or None if there is no way down.
 
     The first trial is `length`. Values that differ by less than the relative
     `resolution` count as equal, and the slope decides between them: it stays accurate
@@ -47,10 +55,10 @@ def search_line(
         if not ((fell or level) and math.isfinite(end_slope)):
             long, long_value = length, end.value
         elif end_slope >= _CURVATURE * slope:
-            return length, end
+            return Step(length, end, length * slope / (slope - end_slope))
         else:
             short, short_value, short_slope = length, end.value, end_slope
-            best = (length, end) if fell else best
+            best = Step(length, end, length) if fell else best
         if long == math.inf:
             length *= 4
         else:

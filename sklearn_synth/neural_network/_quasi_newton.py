@@ -8,7 +8,7 @@ import torch
 from scipy.linalg.blas import get_blas_funcs, isamax
 
 from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
-from sklearn_synth.neural_network._line_search import Point, search_line
+from sklearn_synth.neural_network._line_search import Point, Step, search_line
 from sklearn_synth.neural_network._objective import Objective, Problem
 
 # The relative change of the loss that each precision can still tell from rounding.
@@ -50,6 +50,7 @@ class QuasiNewton:
     ) -> None:
         self._problem, self._tol, self._window = problem, tol, window
         self._opening = _opening_steps(len(parameters))
+        self._trial = 1.0
         self._history: list[float] = []
         self._curvature: DenseCurvature | LimitedCurvature | None = None
         self._parameters = parameters
@@ -77,12 +78,12 @@ class QuasiNewton:
             curvature = self._curvature = known or self._start_curvature(point)
             direction = np.asarray(curvature.direction, objective.dtype)
             reach = _REACH * max(norm(point.parameters), 1.0)
-            length = reach / max(norm(direction), reach)
+            length = reach / max(norm(direction), reach / self._trial)
             found = search_line(objective, point, direction, length, _RESOLUTION[dtype])
             if found is not None:
-                length, point = found
-                curvature.update(length, point.gradient)
-                yield self._accept(point)
+                point = found.end
+                curvature.update(found.length, point.gradient)
+                yield self._accept(found)
             elif known and (last_resort or not point.gradient @ direction < 0):
                 self._curvature = None  # The estimate misleads: start it again.
             else:
@@ -105,8 +106,13 @@ class QuasiNewton:
         kind = LimitedCurvature if self._opening > 0 else DenseCurvature
         return kind(point.gradient)
 
-    def _accept(self, point: Point) -> float:
-        self._parameters, self.loss = point.parameters, point.value
+    def _accept(self, step: Step) -> float:
+        self._parameters, self.loss, _ = step.end
+        if self._opening < 0:
+            # The dense estimate only ever grows, and tends to overshoot. Following the
+            # lengths that would have been best saves most of the second trials.
+            trial = self._trial**0.7 * step.ideal_length**0.3
+            self._trial = min(max(trial, 0.5), 2.0)
         self._history.append(self.loss)
         self._opening -= 1
         if self._opening == 0:
