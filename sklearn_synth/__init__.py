@@ -51,6 +51,7 @@ _EXPORTS = {
     "studies": (
         "Comparison",
         "Curve",
+        "Split",
         "compare_models",
         "difficulty_curve",
         "robustness_curve",

@@ -145,7 +145,7 @@ def test_csv_gives_one_mask_however_it_is_read():
         plain.to_numpy(),
     ]:
         assert_array_equal(masker().fit(X).get_mask(X), expected)
-    with pytest.raises(ValueError, match="'score' holds text"):
+    with pytest.raises(ValueError, match=r"column 'score', which holds '\?'"):
         GaussianNoise(columns=["age", "score"]).fit(plain)
 
 

@@ -10,11 +10,11 @@ PUBLIC = """
 BlockMasker CategorySwapper ClassificationTruth Comparison CorruptedTargetClassifier
 CorruptedTargetRegressor Curve Dataset DistractorFeatures GaussianNoise LabelFlipper
 MARMasker MCARMasker MNARMasker OutlierInjector Pipeline Recipe RegressionTruth
-ResponseContaminator TorchMLPClassifier TorchMLPRegressor calibrate_noise compare_models
-difficulty_curve load_dataset make_blobs make_circles make_curve make_friedman1
-make_gaussian_mixture make_margin make_mixed_table make_moons make_pipeline make_shapes
-make_spirals make_time_series make_xor plot_boundaries plot_corruption plot_dataset
-robustness_curve train_validation_test_split
+ResponseContaminator Split TorchMLPClassifier TorchMLPRegressor calibrate_noise
+compare_models difficulty_curve load_dataset make_blobs make_circles make_curve
+make_friedman1 make_gaussian_mixture make_margin make_mixed_table make_moons
+make_pipeline make_shapes make_spirals make_time_series make_xor plot_boundaries
+plot_corruption plot_dataset robustness_curve train_validation_test_split
 """
 
 

@@ -15,7 +15,7 @@ def test_a_generator_gives_a_new_seed_each_time_and_repeats_itself(source):
 def test_none_follows_numpys_global_seed():
     seeds = []
     for global_seed in (1, 1, 2):
-        np.random.seed(global_seed)  # noqa: NPY002
+        np.random.seed(global_seed)
         seeds.append(resolve_seed(None))
     assert seeds[0] == seeds[1] != seeds[2]
 

@@ -85,3 +85,22 @@ plt.show()
 # ones included, and that is what least squares estimates. Absolute error (right)
 # rewards the median, and Huber wins again. Decide whether the outliers are part of what
 # you want to predict before choosing a loss or a score.
+#
+# A network does no better
+# ------------------------
+# :class:`~sklearn_synth.CorruptedTargetRegressor` contaminates whatever its estimator
+# is trained on, so it works in any of scikit-learn's tools. A
+# :class:`~sklearn_synth.TorchMLPRegressor` minimises squared error too, so it is
+# lifted as the least-squares line is: flexibility is no defence.
+from sklearn.model_selection import cross_val_score
+
+from sklearn_synth import CorruptedTargetRegressor, TorchMLPRegressor
+
+network = TorchMLPRegressor(alpha=0.1, random_state=0)
+network_rmse = {}
+for rate in [0, 0.08]:
+    damage = ResponseContaminator(rate, shift=12, random_state=0)
+    model = CorruptedTargetRegressor(network, damage)
+    scores = cross_val_score(model, X, y, scoring="neg_root_mean_squared_error")
+    network_rmse[rate] = -scores.mean()
+    print(f"network at rate {rate}: clean RMSE {network_rmse[rate]:.2f}")

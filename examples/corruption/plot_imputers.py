@@ -69,11 +69,12 @@ groups = results.groupby(["mechanism", "imputer"], sort=False)
 means, deviations = groups.mean(), groups.std()
 print(means.round(2))
 
+order = results["mechanism"].unique(), results["imputer"].unique()
 fig, axes = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
 for measure, ax in zip(["bias", "RMSE"], axes, strict=True):
-    means[measure].unstack(sort=False).plot.bar(
-        yerr=deviations[measure].unstack(sort=False), rot=0, legend=False, ax=ax
-    )
+    heights = means[measure].unstack().loc[order]
+    errors = deviations[measure].unstack().loc[order]
+    heights.plot.bar(yerr=errors, rot=0, legend=False, ax=ax)
     ax.axhline(0, color="black", linewidth=0.8)
     ax.set(xlabel="", ylabel=f"{measure} on the hidden incomes")
 axes[0].legend(loc="lower left")

@@ -22,7 +22,7 @@ from sklearn_synth import make_moons, plot_dataset
 X, y, truth = make_moons(1000, noise=0.3, random_state=0, return_truth=True)
 truths = {
     "Clean": truth,
-    "Both ways": truth.with_label_noise([[0.8, 0.2], [0.2, 0.8]]),
+    "Both ways": truth.with_label_noise(0.2),
     "One way": truth.with_label_noise([[1.0, 0.0], [0.4, 0.6]]),
 }
 X_clean, y_clean = truth.sample(20_000, random_state=1)
@@ -64,10 +64,7 @@ curve = robustness_curve(
     apply_to="both",
     random_state=0,
 )
-ceiling = [
-    1 - truth.with_label_noise([[1 - rate, rate], [rate, 1 - rate]]).bayes_error_
-    for rate in rates
-]
+ceiling = [1 - truth.with_label_noise(rate).bayes_error_ for rate in rates]
 print(curve)
 print("ceiling:", ", ".join(f"{accuracy:.3f}" for accuracy in ceiling))
 

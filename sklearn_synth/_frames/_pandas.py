@@ -68,7 +68,8 @@ class PandasTable(Table):
             return nullable_block(values, array.isna(), position)
         if dtype.kind in "mM" and dtype.type is not date:
             unit = np.dtype(f"{dtype.kind}8[us]")
-            return time_block(array.to_numpy(unit, na_value=unit.type("NaT")), position)
+            times = array.to_numpy(unit, na_value=unit.type("NaT", "us"))
+            return time_block(times, position)
         if dtype.type is str:
             codes, levels = array.factorize()
             return category_block(codes, levels.to_numpy(object), position)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn import datasets
 
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth._shares import check_numbers
 from sklearn_synth._validation import COUNT, NON_NEGATIVE, check_size
 from sklearn_synth.datasets._parameters import (
     CLASS_SIZES,
@@ -15,7 +16,7 @@ from sklearn_synth.datasets._parameters import (
     sklearn_sizes,
     validate_generator,
 )
-from sklearn_synth.truth._counts import Sizes, check_numbers, class_priors, total_rows
+from sklearn_synth.truth._counts import Sizes, class_priors, total_rows
 from sklearn_synth.truth._mixture import MixtureTruth
 
 

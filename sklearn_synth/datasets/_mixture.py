@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import NON_NEGATIVE
 from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
-from sklearn_synth.truth._counts import Sizes, check_numbers, check_shares, class_priors
+from sklearn_synth.truth._counts import Sizes, class_priors
 from sklearn_synth.truth._gaussians import standardize
 from sklearn_synth.truth._mixture import MixtureTruth
 

@@ -6,9 +6,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth._shares import check_numbers
 from sklearn_synth._validation import Interval, StrOptions
 from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
-from sklearn_synth.truth._counts import Sizes, check_numbers, class_priors
+from sklearn_synth.truth._counts import Sizes, class_priors
 from sklearn_synth.truth._shapes import SHAPES, ShapesTruth
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import FINITE
 from sklearn_synth.datasets._parameters import validate_generator
-from sklearn_synth.truth._counts import check_numbers, check_shares
 from sklearn_synth.truth._table import TableTruth
 
 _CATEGORICAL = {

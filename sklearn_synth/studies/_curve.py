@@ -186,7 +186,7 @@ class Curve(Report):
         score: Literal["test", "train"] = "test",
         legend: bool = True,
     ) -> Any:
-        """Draw each model's mean score, with a band of one standard deviation.
+        """Draw each model's mean score, with a band or bar of one standard deviation.
 
         A truth is dashed and black. A negated loss is drawn as the loss.
 

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
 
+from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import check_size
 from sklearn_synth.truth._arrays import blocks
 from sklearn_synth.truth._base import Truth
-from sklearn_synth.truth._counts import Sizes, check_shares
+from sklearn_synth.truth._counts import Sizes
 from sklearn_synth.truth._integration import integrate_unit_cube
 
 
@@ -136,17 +137,22 @@ class ClassificationTruth(ClassifierMixin, Truth):
 
         Parameters
         ----------
-        transition_matrix : array-like of shape (n_classes, n_classes)
+        transition_matrix : float or array-like of shape (n_classes, n_classes)
             The chance that a true class (row) is observed as each class (column), in
-            the order of `classes_`. Rows sum to 1.
+            the order of `classes_`. Rows sum to 1. A number is the chance of a flip
+            to any other class, as the rate of a :class:`LabelFlipper` is.
 
         Returns
         -------
         truth : ClassificationTruth
             Its posterior, Bayes error and samples are those of the observed labels.
         """
-        shape = (len(self.classes_),) * 2
-        matrix = check_shares(transition_matrix, "transition_matrix", shape)
+        n_classes = len(self.classes_)
+        matrix = check_numbers(transition_matrix, "transition_matrix")
+        if matrix.ndim == 0:
+            other = matrix / max(n_classes - 1, 1)
+            matrix = np.where(np.eye(n_classes, dtype=bool), 1 - matrix, other)
+        matrix = check_shares(matrix, "transition_matrix", (n_classes, n_classes))
         return LabelNoiseTruth(self, matrix)
 
     def _posteriors(self, X: Any) -> Iterator[tuple[slice, np.ndarray]]:

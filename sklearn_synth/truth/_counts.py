@@ -4,41 +4,11 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from sklearn_synth._shares import apportion
 from sklearn_synth._validation import check_size
 
 Sizes: TypeAlias = int | Sequence[int] | np.ndarray
-
-# Wide enough for shares that were stored as float32.
-_SUM_TOLERANCE = 1e-6
-
-
-def check_numbers(values: ArrayLike, name: str) -> np.ndarray:
-    """Return a parameter as a new float array, or say that it is not all finite."""
-    try:
-        array = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} must be a regular array of numbers: {error}"
-        ) from error
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} must be finite, got {array}.")
-    return array
-
-
-def check_shares(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    """Return shares that sum to 1 along the last axis."""
-    shares = check_numbers(values, name)
-    if shares.shape != shape:
-        raise ValueError(f"{name} must have shape {shape}, got {shares.shape}.")
-    if (shares < 0).any():
-        raise ValueError(f"{name} must not be negative, got {shares}.")
-    totals = shares.sum(axis=-1)
-    if (abs(totals - 1) > _SUM_TOLERANCE).any():
-        subject = name if shares.ndim == 1 else f"Each row of {name}"
-        raise ValueError(f"{subject} must sum to 1, got {totals.round(7)}.")
-    return shares / totals[..., None]
 
 
 def total_rows(n_samples: Any) -> int:
@@ -73,15 +43,6 @@ def class_priors(n_samples: Sizes, n_classes: int) -> tuple[float, ...] | None:
             f"classes, got {len(counts)} counts."
         )
     return tuple(int(count) / total for count in counts)
-
-
-def apportion(total: int, shares: np.ndarray) -> np.ndarray:
-    """Split a total by largest remainder. A tie goes to the earlier share."""
-    quotas = total * shares
-    counts = quotas.astype(np.int64)
-    order = np.argsort((counts - quotas).round(9), kind="stable")
-    counts[order[: total - counts.sum()]] += 1
-    return counts
 
 
 def class_counts(n_samples: Sizes, priors: np.ndarray) -> np.ndarray:

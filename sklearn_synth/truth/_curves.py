@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_synth._shares import check_numbers
 from sklearn_synth.truth._arrays import blocks, unit_circle
-from sklearn_synth.truth._counts import check_numbers
 from sklearn_synth.truth._regression import RegressionTruth
 
 CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {

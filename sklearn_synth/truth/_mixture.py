@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri
 
+from sklearn_synth._shares import apportion
 from sklearn_synth.truth._arrays import blocks
 from sklearn_synth.truth._classification import ClassificationTruth
 from sklearn_synth.truth._conditional import bayes_rule, within_reach
-from sklearn_synth.truth._counts import Sizes, apportion, class_counts, draw_labels
+from sklearn_synth.truth._counts import Sizes, class_counts, draw_labels
 from sklearn_synth.truth._gaussians import Gaussians
 from sklearn_synth.truth._integration import pick
 

@@ -9,9 +9,9 @@ from scipy.special import ndtri
 from sklearn.base import RegressorMixin
 from sklearn.utils import column_or_1d
 
+from sklearn_synth._shares import check_numbers
 from sklearn_synth._validation import check_size
 from sklearn_synth.truth._base import Truth
-from sklearn_synth.truth._counts import check_numbers
 
 
 class RegressionTruth(RegressorMixin, Truth):

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtri
 
+from sklearn_synth._shares import check_numbers
 from sklearn_synth.truth._arrays import blocks
 from sklearn_synth.truth._classification import ClassificationTruth
-from sklearn_synth.truth._counts import check_numbers
 from sklearn_synth.truth._integration import pick
 
 # Up to here, one comparison per level beats a binary search.

@@ -76,6 +76,8 @@ def test_contaminated_responses(run_example):
     )
     assert set(clean) == set(absolute) == {"Huber"}
     assert set(both) == {"least squares"}
+    assert found["network_rmse"][0] < 0.35
+    assert found["network_rmse"][0.08] > 0.9
 
 
 def test_missing_values(run_example):

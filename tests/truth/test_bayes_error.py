@@ -165,8 +165,16 @@ def test_label_noise():
 
 @pytest.mark.parametrize(
     "matrix",
-    [np.eye(3), [[0.9, 0.2], [0.1, 0.8]], [[2, -1], [0, 1]], [[np.nan] * 2] * 2, 0.1],
+    [np.eye(3), [[0.9, 0.2], [0.1, 0.8]], [[2, -1], [0, 1]], [[np.nan] * 2] * 2, -0.1],
 )
 def test_a_bad_transition_matrix_is_named(matrix):
     with pytest.raises(ValueError, match="transition_matrix"):
         truth_of(synth.make_xor).with_label_noise(matrix)
+
+
+def test_a_rate_of_label_noise_spreads_evenly_over_the_other_classes():
+    X, _, truth = synth.make_spirals(30, random_state=0, return_truth=True)
+    expected = 0.7 * truth.predict_proba(X) + 0.15 * (1 - truth.predict_proba(X))
+    np.testing.assert_allclose(truth.with_label_noise(0.3).predict_proba(X), expected)
+    with pytest.raises(ValueError, match="transition_matrix"):
+        truth.with_label_noise(1.2)
