@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 
 from sklearn_synth._random import derive_seed
@@ -48,7 +48,9 @@ def seeded_clone(model: Any, seed: int) -> Any:
 
 
 def _set_seed(part: Any, seed: int) -> None:
-    if hasattr(part, "set_params"):
+    # The standard set_params only assigns, after inspecting every signature.
+    standard = BaseEstimator.set_params
+    if getattr(type(part), "set_params", standard) is not standard:
         part.set_params(random_state=seed)
     else:
         part.random_state = seed
