@@ -106,7 +106,9 @@ def test_early_stopping_keeps_the_best_weights(task, settings):
         random_state=derive_seed(0, "validation"),
     )
     assert len(model.validation_scores_) == model.n_iter_
-    assert model.best_validation_score_ == max(model.validation_scores_) > 0.5
+    # At this coarse tol, Adam's regression stops on a plateau, near an R2 of 0.65.
+    floor = 0.5 if model.solver_ == "adam" and not is_classifier(model) else 0.8
+    assert model.best_validation_score_ == max(model.validation_scores_) > floor
     assert model.score(X_held, y_held) == pytest.approx(model.best_validation_score_)
 
 
