@@ -9,57 +9,18 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-# A subpackage loads when one of its names is first used, so that nobody waits for
-# torch or matplotlib without needing them.
-_EXPORTS = {
-    "corruption": (
-        "BlockMasker",
-        "CategorySwapper",
-        "DistractorFeatures",
-        "GaussianNoise",
-        "LabelFlipper",
-        "MARMasker",
-        "MCARMasker",
-        "MNARMasker",
-        "OutlierInjector",
-        "ResponseContaminator",
-    ),
-    "datasets": (
-        "calibrate_noise",
-        "make_blobs",
-        "make_circles",
-        "make_curve",
-        "make_friedman1",
-        "make_gaussian_mixture",
-        "make_margin",
-        "make_mixed_table",
-        "make_moons",
-        "make_shapes",
-        "make_spirals",
-        "make_time_series",
-        "make_xor",
-    ),
-    "neural_network": ("TorchMLPClassifier", "TorchMLPRegressor"),
-    "pipeline": (
-        "CorruptedTargetClassifier",
-        "CorruptedTargetRegressor",
-        "Pipeline",
-        "make_pipeline",
-    ),
-    "plotting": ("plot_boundaries", "plot_corruption", "plot_dataset"),
-    "provenance": ("Dataset", "Recipe", "load_dataset"),
-    "studies": (
-        "Comparison",
-        "Curve",
-        "Split",
-        "compare_models",
-        "difficulty_curve",
-        "robustness_curve",
-        "train_validation_test_split",
-    ),
-    "truth": ("ClassificationTruth", "RegressionTruth"),
-}
-_HOME = {name: home for home, names in _EXPORTS.items() for name in names}
+# A name is looked up in the ``__all__`` of each in turn, so that nobody waits for
+# matplotlib or torch without needing them.
+_SUBPACKAGES = (
+    "corruption",
+    "pipeline",
+    "truth",
+    "datasets",
+    "studies",
+    "provenance",
+    "plotting",
+    "neural_network",
+)
 
 if TYPE_CHECKING:
     from sklearn_synth.corruption import *  # noqa: F403
@@ -71,12 +32,17 @@ if TYPE_CHECKING:
     from sklearn_synth.studies import *  # noqa: F403
     from sklearn_synth.truth import *  # noqa: F403
 else:
-    __all__ = sorted(_HOME)
 
     def __getattr__(name: str) -> object:
-        if name not in _HOME:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+        if name in _SUBPACKAGES:
+            return import_module(f"{__name__}.{name}")
+        subpackages = map(__getattr__, _SUBPACKAGES)
+        if name == "__all__":
+            return sorted(public for home in subpackages for public in home.__all__)
+        for home in () if name.startswith("_") else subpackages:
+            if name in home.__all__:
+                return getattr(home, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__getattr__("__all__"), "__version__"]

@@ -1,6 +1,6 @@
+import inspect
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 
@@ -23,9 +23,9 @@ def test_public_names():
     assert set(sklearn_synth.__all__) <= set(dir(sklearn_synth))
 
 
-@pytest.mark.parametrize(("home", "names"), sklearn_synth._EXPORTS.items())
-def test_type_checkers_see_every_public_name(home, names):
-    assert set(names) <= set(import_module(f"sklearn_synth.{home}").__all__)
+@pytest.mark.parametrize("home", sklearn_synth._SUBPACKAGES)
+def test_type_checkers_see_every_public_name(home):
+    assert f"from sklearn_synth.{home} import *" in inspect.getsource(sklearn_synth)
 
 
 @pytest.mark.parametrize("name", sklearn_synth.__all__)
@@ -39,9 +39,7 @@ def test_an_unknown_name_is_an_attribute_error():
 
 
 def test_torch_and_matplotlib_load_only_for_their_own_names():
-    heavy = (
-        sklearn_synth._EXPORTS["neural_network"] + sklearn_synth._EXPORTS["plotting"]
-    )
+    heavy = sklearn_synth.neural_network.__all__ + sklearn_synth.plotting.__all__
     light = ", ".join(sorted(set(sklearn_synth.__all__) - set(heavy)))
     script = (
         f"import sys; from sklearn_synth import {light}; "

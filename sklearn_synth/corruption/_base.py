@@ -13,13 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_synth._frames import Block, Table, header, polars_to_pandas, read_table
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._validation import (
-    RANDOM_STATE,
-    RATE,
-    StrOptions,
-    fit_context,
-    get_output_config,
-)
+from sklearn_synth._sklearn import StrOptions, fit_context, get_output_config
+from sklearn_synth._validation import RANDOM_STATE, RATE
 from sklearn_synth.corruption._columns import COLUMNS, T, learn_columns, resolve_columns
 from sklearn_synth.corruption._draws import Draws, has_repeats, hash_rows
 

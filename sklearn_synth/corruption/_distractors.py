@@ -10,7 +10,8 @@ from sklearn.base import OneToOneFeatureMixin
 
 from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike, derive_generator
-from sklearn_synth._validation import Interval, check_size
+from sklearn_synth._sklearn import Interval
+from sklearn_synth._validation import check_size
 from sklearn_synth.corruption._base import FeatureCorruptor
 from sklearn_synth.corruption._columns import mean_and_std
 from sklearn_synth.corruption._draws import Draws

@@ -9,7 +9,8 @@ from scipy.stats import rankdata
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import StrOptions, check_size
+from sklearn_synth._sklearn import StrOptions
+from sklearn_synth._validation import check_size
 from sklearn_synth.corruption._target import (
     TargetCorruptor,
     count_of,

@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from sklearn_synth._frames import Block
-from sklearn_synth._validation import Interval
+from sklearn_synth._sklearn import Interval
 from sklearn_synth.corruption._columns import UnsuitableColumn, observed_levels
 
 STRENGTH = Interval(Real, -100, 100, closed="both")

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from sklearn_synth._frames import EXACT_LIMIT, read_table
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import FINITE, StrOptions
+from sklearn_synth._sklearn import StrOptions
+from sklearn_synth._validation import FINITE
 from sklearn_synth.corruption._robust import robust_std
 from sklearn_synth.corruption._target import TargetCorruptor, count_of, lowest
 from sklearn_synth.corruption._target_containers import write_floats

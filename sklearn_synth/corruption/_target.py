@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 
 from sklearn_synth._frames import header
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
-from sklearn_synth._validation import RANDOM_STATE, RATE, fit_context
+from sklearn_synth._sklearn import fit_context
+from sklearn_synth._validation import RANDOM_STATE, RATE
 from sklearn_synth.corruption._target_containers import read_target, write_target
 
 _CHUNK = 2**16

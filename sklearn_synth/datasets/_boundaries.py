@@ -6,13 +6,8 @@ from typing import Any
 import numpy as np
 
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
-from sklearn_synth._validation import (
-    COUNT,
-    NON_NEGATIVE,
-    POSITIVE,
-    Interval,
-    check_size,
-)
+from sklearn_synth._sklearn import Interval
+from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE, check_size
 from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
 from sklearn_synth.truth._arcs import SpiralsTruth
 from sklearn_synth.truth._counts import Sizes, class_priors, total_rows

@@ -7,7 +7,8 @@ from typing import Any
 
 from scipy.optimize import brentq
 
-from sklearn_synth._validation import NON_NEGATIVE, validate_params
+from sklearn_synth._sklearn import validate_params
+from sklearn_synth._validation import NON_NEGATIVE
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 
 _FIRST_NOISE = 0.25

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn import datasets
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import NON_NEGATIVE, Interval
+from sklearn_synth._sklearn import Interval
+from sklearn_synth._validation import NON_NEGATIVE
 from sklearn_synth.datasets._parameters import (
     CLASS_SIZES,
     sklearn_seed,

@@ -7,12 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
-from sklearn_synth._validation import (
-    COUNT,
-    NON_NEGATIVE,
-    RANDOM_STATE,
-    validate_params,
-)
+from sklearn_synth._sklearn import validate_params
+from sklearn_synth._validation import COUNT, NON_NEGATIVE, RANDOM_STATE
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import FINITE, POSITIVE, Interval, StrOptions
+from sklearn_synth._sklearn import Interval, StrOptions
+from sklearn_synth._validation import FINITE, POSITIVE
 from sklearn_synth.datasets._parameters import validate_generator
 from sklearn_synth.truth._curves import CURVES, CurveTruth
 from sklearn_synth.truth._series import SeriesTruth

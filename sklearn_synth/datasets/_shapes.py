@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._shares import check_numbers
-from sklearn_synth._validation import Interval, StrOptions
+from sklearn_synth._sklearn import Interval, StrOptions
 from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
 from sklearn_synth.truth._counts import Sizes, class_priors
 from sklearn_synth.truth._shapes import SHAPES, ShapesTruth

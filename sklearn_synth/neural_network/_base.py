@@ -14,7 +14,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import check_size, fit_context
+from sklearn_synth._sklearn import fit_context
+from sklearn_synth._validation import check_size
 from sklearn_synth.neural_network._fitting import Checkpoint, Fitting
 from sklearn_synth.neural_network._inference import build_module, forward
 from sklearn_synth.neural_network._inputs import check_features

@@ -14,7 +14,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import StrOptions, check_size, fit_context
+from sklearn_synth._sklearn import StrOptions, fit_context
+from sklearn_synth._validation import check_size
 from sklearn_synth.neural_network._base import BaseMLP
 from sklearn_synth.neural_network._inputs import check_training_data
 from sklearn_synth.neural_network._parameters import (

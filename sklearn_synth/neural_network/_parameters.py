@@ -7,14 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from sklearn_synth._validation import (
-    COUNT,
-    NON_NEGATIVE,
-    POSITIVE,
-    RANDOM_STATE,
-    Interval,
-    StrOptions,
-)
+from sklearn_synth._sklearn import Interval, StrOptions
+from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE, RANDOM_STATE
 from sklearn_synth.neural_network._activations import ACTIVATIONS
 
 CONSTRAINTS: dict[str, list] = {

@@ -8,7 +8,7 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from sklearn_synth._validation import fit_context
+from sklearn_synth._sklearn import fit_context
 from sklearn_synth.neural_network._base import BaseMLP
 from sklearn_synth.neural_network._inputs import check_training_data
 from sklearn_synth.neural_network._parameters import ATTRIBUTES_DOC, PARAMETERS_DOC

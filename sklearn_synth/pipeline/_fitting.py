@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.utils.validation import check_memory
 
-from sklearn_synth._validation import print_elapsed_time
+from sklearn_synth._sklearn import print_elapsed_time
 from sklearn_synth.pipeline._callbacks import Task
 from sklearn_synth.pipeline._samplers import follow_rows, is_sampler
 

@@ -10,7 +10,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.metaestimators import available_if
 
-from sklearn_synth._validation import fit_context
+from sklearn_synth._sklearn import fit_context
 from sklearn_synth.pipeline._fitting import Fit, is_passthrough
 from sklearn_synth.pipeline._samplers import is_sampler
 from sklearn_synth.pipeline._stacking import check_independent

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from sklearn_synth._validation import safe_indexing
+from sklearn_synth._sklearn import safe_indexing
 
 
 def is_sampler(step: object) -> bool:

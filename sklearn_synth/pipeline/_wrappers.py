@@ -22,7 +22,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._validation import RANDOM_STATE, HasMethods, fit_context
+from sklearn_synth._sklearn import HasMethods, fit_context
+from sklearn_synth._validation import RANDOM_STATE
 from sklearn_synth.pipeline._samplers import follow_rows, is_sampler
 
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._validation import HasMethods, validate_params
+from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import Column, Features, read_target
 from sklearn_synth.plotting._overlays import (

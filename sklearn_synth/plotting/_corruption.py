@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.base import clone
 
-from sklearn_synth._validation import HasMethods, StrOptions, validate_params
+from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth.plotting._cells import draw_cells, draw_correlations
 from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import (

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from sklearn_synth._validation import HasMethods, validate_params
+from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes, holds_classes
 from sklearn_synth.plotting._columns import FEATURES, Column, Features, read_target
 from sklearn_synth.plotting._images import draw_images

@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC
 
-from sklearn_synth._validation import safe_indexing
+from sklearn_synth._sklearn import safe_indexing
 from sklearn_synth.plotting._columns import Features
 from sklearn_synth.plotting._overlays import on_grid
 from sklearn_synth.plotting._points import Points

@@ -10,7 +10,8 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 from sklearn.utils import indexable
 
-from sklearn_synth._validation import check_size, safe_indexing
+from sklearn_synth._sklearn import safe_indexing
+from sklearn_synth._validation import check_size
 from sklearn_synth.studies import Split, train_validation_test_split
 
 # What these return after X is not a target with an entry for each row.

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_synth._validation import NON_NEGATIVE, validate_params
+from sklearn_synth._sklearn import validate_params
+from sklearn_synth._validation import NON_NEGATIVE
 from sklearn_synth.provenance._archive import read_archive, write_archive
 from sklearn_synth.provenance._building import take_rows
 from sklearn_synth.provenance._codec import decode, encode

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._validation import RANDOM_STATE, HasMethods, validate_params
+from sklearn_synth._sklearn import HasMethods, validate_params
+from sklearn_synth._validation import RANDOM_STATE
 from sklearn_synth.studies._data import DATA, Part, count_rows
 from sklearn_synth.studies._models import MODELS, SCORING, Fit, Lineup, name_models
 from sklearn_synth.studies._parallel import run_tasks

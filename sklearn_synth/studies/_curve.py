@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sklearn_synth._validation import Interval, StrOptions, validate_params
+from sklearn_synth._sklearn import Interval, StrOptions, validate_params
 from sklearn_synth.studies._levels import Level
 from sklearn_synth.studies._report import Report
 

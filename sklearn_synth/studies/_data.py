@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import indexable
 
-from sklearn_synth._validation import check_complete, safe_indexing
+from sklearn_synth._sklearn import safe_indexing
+from sklearn_synth._validation import check_complete
 
 DATA = ["array-like", "sparse matrix"]
 _NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float")

@@ -14,7 +14,8 @@ from sklearn_synth._random import (
     derive_seed,
     resolve_seed,
 )
-from sklearn_synth._validation import COUNT, RANDOM_STATE, validate_params
+from sklearn_synth._sklearn import validate_params
+from sklearn_synth._validation import COUNT, RANDOM_STATE
 from sklearn_synth.studies._blame import blame
 from sklearn_synth.studies._curve import Curve, Record, tabulate
 from sklearn_synth.studies._data import Part, count_rows

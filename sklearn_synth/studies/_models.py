@@ -13,7 +13,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.multiclass import type_of_target
 
-from sklearn_synth._validation import HasMethods, StrOptions
+from sklearn_synth._sklearn import HasMethods, StrOptions
 from sklearn_synth.studies._blame import blame
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._hyperparameters import check_hyperparameters

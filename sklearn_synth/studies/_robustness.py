@@ -8,13 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._validation import (
-    COUNT,
-    RANDOM_STATE,
-    HasMethods,
-    StrOptions,
-    validate_params,
-)
+from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
+from sklearn_synth._validation import COUNT, RANDOM_STATE
 from sklearn_synth.studies._curve import Curve, Record, tabulate
 from sklearn_synth.studies._damage import Damage, check_corruptor
 from sklearn_synth.studies._data import DATA, Part

@@ -11,7 +11,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils import indexable
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
-from sklearn_synth._validation import RANDOM_STATE, safe_indexing, validate_params
+from sklearn_synth._sklearn import safe_indexing, validate_params
+from sklearn_synth._validation import RANDOM_STATE
 from sklearn_synth.studies._data import count_rows
 
 

@@ -12,13 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_consistent_length
 
 from sklearn_synth._random import RandomStateLike, as_generator
-from sklearn_synth._validation import (
-    COUNT,
-    RANDOM_STATE,
-    check_size,
-    reading_numbers,
-    validate_params,
-)
+from sklearn_synth._sklearn import validate_params
+from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size, reading_numbers
 from sklearn_synth.truth._counts import Sizes, total_rows
 
 

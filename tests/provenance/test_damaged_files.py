@@ -177,8 +177,8 @@ def test_a_member_larger_than_the_file(saved, path):
 
 def test_a_file_past_the_limit_is_not_read(path):
     with path.open("wb") as file:
-        file.truncate(2**34)  # a hole, which takes no room
-    with pytest.raises(ValueError, match="the limit is 8 GiB"):
+        file.truncate(2**42)  # a hole, which takes no room
+    with pytest.raises(ValueError, match="this machine's memory"):
         load_dataset(path)
 
 

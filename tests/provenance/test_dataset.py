@@ -176,7 +176,7 @@ def test_a_full_disk_leaves_the_old_file_whole(dataset, path):
         (pd.Series([object()] * 40), "Cannot record y/data/items/0"),
         (pd.Series(pd.period_range("2020", periods=40)), "Cannot record y/data"),
         (pd.Series(["x" * 2**21] * 40, dtype=object), "the limit is 64 MiB"),
-        (np.broadcast_to(0.0, (40, 2**25)), "the limit is 8 GiB"),
+        (np.broadcast_to(0.0, (40, 2**40)), "this machine's memory"),
     ],
     ids=["polars", "objects", "periods", "much text", "many numbers"],
 )
