@@ -1,15 +1,19 @@
 PYTHON ?= python3
 VENV := .venv
 FLOORS := .venv-floors
+NEWEST := .venv-newest
+NEWEST_PYTHON ?= $(shell .ci/newest-python)
 BIN := $(VENV)/bin
+# One worker a core, and one thread a worker.
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(1)/bin/pytest --numprocesses=auto --dist=worksteal
 
-.PHONY: demo test lint docs bench test-floors
+.PHONY: demo test lint docs bench test-floors test-newest
 
 demo: $(VENV)/.installed
 	MPLBACKEND=agg $(BIN)/python examples/getting_started/plot_quick_start.py
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest
+	$(call PYTEST,$(VENV))
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check
@@ -25,7 +29,15 @@ bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(AREAS)
 
 test-floors: $(FLOORS)/.installed
-	$(FLOORS)/bin/pytest
+	$(call PYTEST,$(FLOORS))
+
+# What a new user gets today: nothing is pinned, and each run upgrades.
+test-newest:
+	"$(NEWEST_PYTHON)" -m venv $(NEWEST)
+	$(NEWEST)/bin/pip install --quiet --upgrade --upgrade-strategy=eager --editable '.[test-tools]'
+	$(NEWEST)/bin/python --version
+	$(NEWEST)/bin/pip freeze --exclude-editable
+	$(call PYTEST,$(NEWEST))
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
