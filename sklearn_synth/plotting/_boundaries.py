@@ -23,18 +23,16 @@ from sklearn_synth.plotting._overlays import (
     draw_borders,
     draw_true_curve,
 )
-from sklearn_synth.plotting._points import Points
+from sklearn_synth.plotting._points import Points, dots
 from sklearn_synth.plotting._style import (
     AXES,
-    BLUE,
-    PLAIN,
-    RED,
+    NEUTRAL,
     add_legend,
-    color,
-    dots,
+    class_color,
     get_panels,
+    in_words,
+    set_title,
     shorten,
-    tint,
 )
 from sklearn_synth.plotting._svm import draw_margins, draw_tube, ring_support_vectors
 
@@ -127,7 +125,7 @@ def plot_boundaries(
         if support_vectors:
             ring_support_vectors(panel, model, table, points)
         points.frame(panel, to_scale=len(columns) == 2)
-        panel.set_title(shorten(name), **PLAIN)
+        set_title(panel, shorten(name))
         if ax is None and panel.get_subplotspec().colspan.start > 0:
             panel.set_ylabel("")
     if legend:
@@ -137,7 +135,11 @@ def plot_boundaries(
 
 
 def _class_name(model: Any) -> str:
-    return _class_name(model[-1]) if hasattr(model, "steps") else type(model).__name__
+    return (
+        _class_name(model[-1])
+        if hasattr(model, "steps")
+        else in_words(type(model).__name__)
+    )
 
 
 def _check_problem(models: Mapping[str, Any], table: Features) -> list[Column]:
@@ -196,7 +198,7 @@ def _draw_regions(
         rasterized=True,
     )
     slots = [classes.slots[code] for code in classes.encode(model.classes_)]
-    shades = ListedColormap([tint(color(slot), 0.27) for slot in slots])
+    shades = ListedColormap([(class_color(slot), 0.25) for slot in slots])
     display.surface_.set(cmap=shades, clim=(-0.5, len(slots) - 0.5))
 
     grid = np.array([display.xx0, display.xx1])
@@ -213,10 +215,10 @@ def _draw_regions(
 def _draw_fit(
     ax: Axes, model: Any, table: Features, points: Points, truth: Any
 ) -> None:
-    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
+    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
     x = along(points.view(ax))
     fitted = np.ravel(model.predict(table.like(x[:, None].copy())))
-    ax.plot(x, fitted, color=RED, linewidth=2, label="Model", zorder=4)
+    ax.plot(x, fitted, color="C0", linewidth=2, label="Model", zorder=4)
     if truth is not None:
         draw_true_curve(ax, truth, table, x)
     draw_tube(ax, model, x, fitted)

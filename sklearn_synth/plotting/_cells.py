@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from sklearn_synth.plotting._columns import Features, is_numeric
-from sklearn_synth.plotting._style import GREY, PLAIN, RED, get_axes, shorten, tint
+from sklearn_synth.plotting._style import DAMAGE, PLAIN, get_axes, ink, paper, shorten
 
 _MOST_ROWS = 300
 _MOST_COLUMNS = 24
@@ -24,9 +24,9 @@ def draw_cells(mask: np.ndarray, names: Sequence[Any], ax: Any) -> Axes:
     columns = np.sort(np.argsort(~hit, kind="stable")[:_MOST_COLUMNS])
     shown = mask[:_MOST_ROWS, columns].T
     ax = get_axes(ax, (7.6, 1.5 + 0.2 * max(len(columns), 6)))
-    shades = ListedColormap([tint(GREY, 0.2), tint(RED, 1)])
+    shades = ListedColormap([ink(0.1), DAMAGE])
     ax.imshow(shown, shades, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    ax.hlines(np.arange(1, len(columns)) - 0.5, *ax.get_xlim(), colors="white", lw=2)
+    ax.hlines(np.arange(1, len(columns)) - 0.5, *ax.get_xlim(), colors=paper(), lw=2)
     labels = [f"{shorten(names[j], 24)} ({mask[:, j].mean():.0%})" for j in columns]
     ax.set_yticks(range(len(columns)), labels, **PLAIN)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))

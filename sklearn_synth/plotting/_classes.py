@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth.plotting._columns import as_series, is_numeric
-from sklearn_synth.plotting._style import COLORS, shorten
+from sklearn_synth.plotting._style import CLASS_COLORS, shorten
 
 _MOST_CLASSES = 100
 # Whole numbers with more distinct values than this are taken for a response.
@@ -47,7 +47,9 @@ class Classes:
             )
         if declared is None and not isinstance(y.dtype, pd.CategoricalDtype):
             labels.sort(key=lambda label: (isinstance(label, str), label))
-        small = range(len(COLORS) if len(labels) <= len(COLORS) else _MOST_CLASSES)
+        small = range(
+            len(CLASS_COLORS) if len(labels) <= len(CLASS_COLORS) else _MOST_CLASSES
+        )
         if declared is None and all(label in small for label in labels):
             return cls(labels, [int(label) for label in labels])
         return cls(labels, list(range(len(labels))))

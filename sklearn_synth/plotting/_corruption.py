@@ -17,13 +17,12 @@ from sklearn_synth.plotting._columns import (
     read_target,
 )
 from sklearn_synth.plotting._moves import draw_changed_features, draw_moves
-from sklearn_synth.plotting._points import Points
+from sklearn_synth.plotting._points import Points, ring
 from sklearn_synth.plotting._style import (
     AXES,
     PLAIN,
     add_legend,
     get_axes,
-    ring,
 )
 
 

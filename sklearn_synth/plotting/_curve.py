@@ -10,12 +10,14 @@ from matplotlib.ticker import NullLocator
 
 from sklearn_synth.plotting._style import (
     PLAIN,
-    TRUTH,
+    add_grid,
     add_legend,
-    color,
     get_axes,
-    marker,
+    in_words,
+    model_style,
+    set_title,
     shorten,
+    truth_style,
 )
 
 _MOST_TICKS = 8
@@ -46,11 +48,10 @@ def draw_curve(curve: Any, side: str, ax: Any, legend: bool) -> Axes:
             ax.plot(x + shift, mean, **style | {"linestyle": "none", "markersize": 7})
             ax.vlines(x + shift, mean - std, mean + std, color=style["color"])
 
-    ax.set_title(shorten(curve.description), **PLAIN)
-    ax.set_xlabel(shorten(curve.param_name), **PLAIN)
+    set_title(ax, shorten(curve.description))
+    ax.set_xlabel(in_words(curve.param_name), **PLAIN)
     ax.set_ylabel(_score_label(curve.score_name, side), **PLAIN)
-    ax.grid(color="0.92")
-    ax.set_axisbelow(True)
+    add_grid(ax)
     if legend:
         add_legend(ax, title="Mean ± 1 std. dev.")
     return ax
@@ -59,8 +60,8 @@ def draw_curve(curve: Any, side: str, ax: Any, legend: bool) -> Axes:
 def _line_style(slot: int | None) -> dict[str, Any]:
     """Return the look of the model in a slot, or of a truth, which has none."""
     if slot is None:
-        return TRUTH | {"color": "black", "marker": "."}
-    return {"color": color(slot), "marker": marker(slot), "linewidth": 2}
+        return truth_style() | {"marker": "."}
+    return model_style(slot)
 
 
 def _are_numbers(levels: pd.Series) -> bool:

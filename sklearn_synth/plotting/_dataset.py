@@ -17,9 +17,9 @@ from sklearn_synth.plotting._overlays import (
     draw_bayes_thresholds,
     draw_true_curve,
 )
-from sklearn_synth.plotting._points import Points
+from sklearn_synth.plotting._points import Points, dots
 from sklearn_synth.plotting._series import draw_series, is_series
-from sklearn_synth.plotting._style import AXES, BLUE, PLAIN, add_legend, dots, get_axes
+from sklearn_synth.plotting._style import AXES, NEUTRAL, PLAIN, add_legend, get_axes
 
 
 @validate_params(
@@ -149,7 +149,7 @@ def _draw_unlabelled(
         columns = [Column("row", np.arange(table.n_rows, dtype=float)), *columns]
     points = Points.pick(columns[0], columns[1])
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
+    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
     points.frame(ax, to_scale=len(chosen) == 2)
     return ax
 
@@ -180,7 +180,7 @@ def _draw_classes(
 def _draw_response(table: Features, x: Column, y: Column, truth: Any, ax: Any) -> Axes:
     points = Points.pick(x, y)
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
+    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
     if truth is not None and table.n_columns == 1:
         draw_true_curve(ax, truth, table, along(points.view(ax)))
         ax.margins(x=0)
@@ -192,7 +192,7 @@ def _draw_against_mean(table: Features, y: Column, truth: Any, ax: Any) -> Axes:
     mean, std = truth.predict(table.source, return_std=True)
     points = Points.pick(Column(f"True mean of {y.name}", mean), y)
     ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=BLUE, **dots(ax, len(points.rows)))
+    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
     rows = points.rows[np.argsort(mean[points.rows])]
     draw_band(ax, mean[rows], mean[rows], std[rows])
     points.frame(ax)

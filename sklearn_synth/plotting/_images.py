@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from sklearn_synth.plotting._classes import Classes
-from sklearn_synth.plotting._style import PLAIN, color, get_axes, note
+from sklearn_synth.plotting._style import PLAIN, class_color, get_axes
 
 _PER_ROW = 8
 _MOST_ROWS = 20
@@ -18,6 +18,7 @@ def draw_images(
 ) -> Axes:
     """Draw the first images of each class in a row, framed in the class's colour."""
     images = _channels_last(X)
+    left_out = ""
     if y is None:
         first = np.arange(min(len(images), _PER_ROW * _ROWS_WITHOUT_LABELS))
         lines = np.split(first, first[_PER_ROW::_PER_ROW])
@@ -29,7 +30,9 @@ def draw_images(
         shown = present[:_MOST_ROWS]
         lines = [np.flatnonzero(codes == code)[:_PER_ROW] for code in shown]
         names = [_class_names(classes, truth)[code] for code in shown]
-        edges = [color(classes.slots[code]) for code in shown]
+        edges = [class_color(classes.slots[code]) for code in shown]
+        if len(present) > len(shown):
+            left_out = f", from {len(shown)} of {len(present)} classes"
 
     n_across = max(map(len, lines))
     side = min(0.8, 5.6 / len(lines))
@@ -37,11 +40,9 @@ def draw_images(
     _draw_sheet(ax, images, lines, edges)
     ax.set(xlim=(-0.52, n_across - 0.48), ylim=(len(lines) - 0.48, -0.52), xticks=[])
     ax.set_yticks(range(len(names)), names, **PLAIN)
-    ax.set_xlabel(f"{sum(map(len, lines))} of {len(images):,} images")
+    ax.set_xlabel(f"{sum(map(len, lines))} of {len(images):,} images{left_out}")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    if y is not None and len(present) > len(shown):
-        note(ax, f"{len(shown)} of {len(present)} classes shown")
     return ax
 
 

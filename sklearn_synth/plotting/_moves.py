@@ -8,8 +8,8 @@ from matplotlib.collections import LineCollection
 
 from sklearn_synth.plotting._classes import Classes, holds_classes
 from sklearn_synth.plotting._columns import Column, Features, read_target
-from sklearn_synth.plotting._points import Points
-from sklearn_synth.plotting._style import BLUE, RED, dots, get_axes
+from sklearn_synth.plotting._points import Points, dots
+from sklearn_synth.plotting._style import DAMAGE, NEUTRAL, get_axes, ink
 
 Coloring = tuple[Classes, np.ndarray] | None
 
@@ -64,7 +64,7 @@ def draw_moves(
     if coloring is not None:
         points.draw_classes(ax, *coloring, xy=np.where(lost[:, None], starts, ends))
     else:
-        kinds = {"Unchanged": (~lost & ~moved, BLUE), "Changed": (moved, RED)}
+        kinds = {"Unchanged": (~lost & ~moved, NEUTRAL), "Changed": (moved, DAMAGE)}
         for label, (rows, shade) in kinds.items():
             if rows.any():
                 ax.scatter(*ends[rows].T, color=shade, label=label, **style)
@@ -78,4 +78,4 @@ def draw_moves(
     if lost.any():
         x, y = starts[lost].T
         label = "Lost a value"
-        ax.scatter(x, y, style["s"], "black", marker="x", lw=1, zorder=3, label=label)
+        ax.scatter(x, y, style["s"], [ink()], marker="x", lw=1, zorder=3, label=label)

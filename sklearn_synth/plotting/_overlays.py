@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sklearn_synth.plotting._columns import Features
-from sklearn_synth.plotting._style import GREY, TRUTH, tint
+from sklearn_synth.plotting._style import ink, truth_style
 
 RESOLUTION = 200
 BAYES = "Bayes boundary"
@@ -44,9 +44,9 @@ def draw_bayes_boundary(
     # Logarithms place the line between grid points even where the posterior is steep.
     scores = np.log(np.maximum(posterior, np.finfo(float).tiny))
     draw_borders(
-        ax, grid, scores, colors="black", linestyles="--", linewidths=1.3, zorder=4
+        ax, grid, scores, colors=[ink()], linestyles="--", linewidths=1.3, zorder=4
     )
-    ax.plot([], [], color="black", label=BAYES, **TRUTH)
+    ax.plot([], [], label=BAYES, **truth_style())
 
 
 def draw_bayes_thresholds(
@@ -56,7 +56,7 @@ def draw_bayes_thresholds(
     x = along(limits)
     best = np.asarray(truth.predict(features.like(x[:, None])))
     for change in np.flatnonzero(best[1:] != best[:-1]):
-        ax.axvline(x[change : change + 2].mean(), color="black", label=BAYES, **TRUTH)
+        ax.axvline(x[change : change + 2].mean(), label=BAYES, **truth_style())
 
 
 def along(limits: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def draw_true_curve(ax: Axes, truth: Any, features: Features, x: np.ndarray) -> 
 
 
 def draw_band(ax: Axes, x: np.ndarray, mean: np.ndarray, std: np.ndarray) -> None:
-    ax.plot(x, mean, color="black", label="True mean", **TRUTH)
+    ax.plot(x, mean, label="True mean", **truth_style())
     low, high = mean - 2 * std, mean + 2 * std
     label = "± 2 std. dev."
-    ax.fill_between(x, low, high, color=tint(GREY, 0.3), lw=0, label=label, zorder=0)
+    ax.fill_between(x, low, high, color=ink(0.12), lw=0, label=label, zorder=0)

@@ -1,7 +1,8 @@
 """Scatter plots that stay quick and legible on any number of rows."""
 
+import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from matplotlib.colors import to_rgba
 
 from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import Column
-from sklearn_synth.plotting._style import color, dots, is_ours, marker, note
+from sklearn_synth.plotting._style import class_color, ink, is_ours, marker, paper
 
 _MOST_POINTS = 5000
 _FEWEST_PER_CLASS = 10
@@ -92,7 +93,7 @@ class Points:
         if len(self.rows) < n_rows:
             n_gaps = n_rows - self.n_complete
             gaps = f"; {n_gaps:,} with gaps" if n_gaps else ""
-            note(ax, f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}")
+            _note(ax, f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}")
 
     def draw_classes(
         self,
@@ -107,15 +108,38 @@ class Points:
         shades, paths = np.zeros((len(classes.labels), 4)), {}
         for code in np.unique(codes):
             slot, label = classes.slots[code], classes.names[code]
-            look = {"color": color(slot), "marker": marker(slot), "label": label}
+            look = {"color": class_color(slot), "marker": marker(slot), "label": label}
             key = ax.scatter([], [], **look, **style)
-            shades[code], paths[code] = to_rgba(color(slot)), key.get_paths()[0]
-        order = _stacking_order(codes)
+            shades[code], paths[code] = to_rgba(class_color(slot)), key.get_paths()[0]
+        order = _drawing_order(codes)
         drawn = ax.scatter(*xy[order].T, color=shades[codes[order]], **style)
         drawn.set_paths([paths[code] for code in codes[order]])
 
 
-def _stacking_order(codes: np.ndarray) -> np.ndarray:
+def dots(ax: Axes, n_points: int) -> dict[str, Any]:
+    """Return scatter settings that keep few points visible and many apart."""
+    inches = math.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi
+    size = float(np.clip(140 * inches / math.sqrt(max(n_points, 1)), 6, 40))
+    return {"s": size, "edgecolors": paper(), "linewidths": size / 60, "zorder": 2}
+
+
+def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
+    """Circle some of a scatter's `n_points`."""
+    # Many rings would hide what they circle, so they get closer and finer.
+    size = dots(ax, n_points)["s"] * np.interp(len(points), [40, 250], [2.8, 1.3])
+    width = np.interp(len(points), [40, 250], [0.9, 0.3])
+    x, y = points.T
+    ax.scatter(x, y, size, fc="none", ec=[ink()], lw=width, label=label, zorder=3)
+
+
+def _note(ax: Axes, text: str) -> None:
+    """Say in a corner what the plot leaves out."""
+    box = {"facecolor": paper(), "edgecolor": "none", "alpha": 0.85, "pad": 2}
+    corner: dict[str, Any] = {"ha": "right", "va": "bottom", "transform": ax.transAxes}
+    ax.text(0.99, 0.015, text, fontsize="small", bbox=box, zorder=6, **corner)
+
+
+def _drawing_order(codes: np.ndarray) -> np.ndarray:
     """Interleave the classes, with the rare ones on top.
 
     Drawn one after another, the last class would seem to own every overlap.

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from sklearn_synth.plotting._columns import Column, Features
 from sklearn_synth.plotting._overlays import draw_band
-from sklearn_synth.plotting._style import BLUE, add_legend, get_axes, get_panels
+from sklearn_synth.plotting._style import NEUTRAL, add_legend, get_axes, get_panels, ink
 
 _MOST_STRETCHES = 1500
 
@@ -34,7 +34,7 @@ def draw_series(
     order = order[np.isfinite(time.values[order])]
     rows = order[_extremes(y.values[order])]
     x = time.values[rows]
-    axes[0].plot(x, y.values[rows], color=BLUE, linewidth=1.1, label="Observed")
+    axes[0].plot(x, y.values[rows], color=NEUTRAL, linewidth=1.1, label="Observed")
     y.label(axes[0].yaxis)
     if truth is not None:
         mean, std = truth.predict(features.like(x[:, None]), return_std=True)
@@ -44,7 +44,9 @@ def draw_series(
             add_legend(axes[0])
     for panel, name in zip(axes[1:], components, strict=True):
         part = components[name].loc[x[0] : x[-1]]
-        panel.plot(part.iloc[_extremes(part.to_numpy())], color="0.25", linewidth=1.1)
+        panel.plot(
+            part.iloc[_extremes(part.to_numpy())], color=ink(0.75), linewidth=1.1
+        )
         panel.set_ylabel(name)
     if not features.is_frame and time.is_numeric:
         time = Column("time", time.values)

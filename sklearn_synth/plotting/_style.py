@@ -1,49 +1,112 @@
-"""The look that all plots share: colours, markers, axes, legends and plain text."""
+"""The look that all plots share: colours, markers, axes, legends and text.
+
+Models take their colours from the matplotlib theme and have hollow markers. Classes
+have filled markers and a palette of their own, so that neither is read as the other.
+A truth is dashed, in the colour of the text.
+"""
 
 import math
+import re
+import textwrap
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib import color_sequences
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
-from matplotlib.colors import to_rgb
+from matplotlib.colors import hsv_to_rgb, to_rgba
+from matplotlib.legend import Legend
+from matplotlib.transforms import ScaledTranslation
 
-# Petroff's ten colours stay apart under the common kinds of colour blindness.
-COLORS = color_sequences["petroff10"]
-MARKERS = "os^DvPX<>p"
-BLUE, ORANGE, RED, GREY = COLORS[:4]
-
-TRUTH: dict[str, Any] = {"linestyle": "--", "linewidth": 1.5, "zorder": 4}
+# Of middle brightness, to show on light and dark backgrounds alike.
+CLASS_COLORS = (
+    *("#8e5fd3", "#e2b100", "#12b0a0", "#ec6aa8", "#94613c"),
+    *("#86c5f5", "#7f8f1c", "#ff9e7d", "#b0246e", "#9aa0a8"),
+)
+NEUTRAL = "#8494a7"  # rows that have no class
+DAMAGE = "#e0402a"
 # Names come from users, and "$" in one must not start a formula.
 PLAIN: dict[str, Any] = {"parse_math": False}
-
 AXES = [Axes, "array-like", None]
-_LONGEST_NAME = 60
+
+_MARKERS = "os^DvPX<>p"
 _OURS = "sklearn_synth"
 _UNLABELLED = ("_child", "_nolegend_")
+_PHRASES = {
+    "n_samples": "Number of rows",
+    "n_features": "Number of columns",
+    "n_informative": "Number of informative columns",
+    "n_noise": "Number of noise columns",
+    "n_redundant": "Number of redundant columns",
+    "n_repeated": "Number of repeated columns",
+}
+_WORDS = {
+    "n": "number of",
+    "std": "standard deviation",
+    "r2": "R²",
+    "d2": "D²",
+    "f1": "F1",
+    "roc": "ROC",
+    "auc": "AUC",
+    "bayes": "Bayes",
+    "brier": "Brier",
+}
 
 
-def color(slot: int) -> Any:
-    return COLORS[slot % len(COLORS)]
+def ink(strength: float = 1.0) -> tuple[float, float, float, float]:
+    """Return the theme's colour of text, faded if `strength` is below 1."""
+    return to_rgba(plt.rcParams["text.color"], strength)
+
+
+def paper() -> Any:
+    """Return the theme's background."""
+    return plt.rcParams["axes.facecolor"]
+
+
+def class_color(slot: int) -> Any:
+    if slot < len(CLASS_COLORS):
+        return CLASS_COLORS[slot]
+    # Steps of the golden ratio round the colour wheel never meet an earlier hue.
+    saturation, value = [(0.85, 0.9), (0.45, 0.95), (0.8, 0.6)][slot % 3]
+    return tuple(hsv_to_rgb([slot * 0.618034 % 1, saturation, value]))
 
 
 def marker(slot: int) -> str:
-    """Return a marker such that no two of 100 slots look alike."""
-    return MARKERS[sum(divmod(slot, len(COLORS))) % len(MARKERS)]
+    """Return a marker that differs from the one ten slots before."""
+    return _MARKERS[sum(divmod(slot, len(_MARKERS))) % len(_MARKERS)]
 
 
-def tint(shade: Any, strength: float) -> np.ndarray:
-    """Mix a colour with white."""
-    return 1 - strength * (1 - np.array(to_rgb(shade)))
+def model_style(slot: int) -> dict[str, Any]:
+    """Return the arguments of ``Axes.plot`` for the model in a slot."""
+    return {
+        "color": to_rgba(f"C{slot}"),
+        "marker": marker(slot),
+        "markerfacecolor": paper(),
+        "markeredgewidth": 1.5,
+        "linewidth": 2,
+    }
 
 
-def shorten(name: Any, length: int = _LONGEST_NAME) -> str:
+def truth_style() -> dict[str, Any]:
+    """Return the arguments of ``Axes.plot`` for the best possible model."""
+    return {"color": ink(), "linestyle": "--", "linewidth": 1.5, "zorder": 4}
+
+
+def shorten(name: Any, length: int = 60) -> str:
     """Return a name as text that leaves room for the plot."""
     text = str(name)
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def in_words(name: str) -> str:
+    """Spell out a name from code: "MCARMasker" as "MCAR masker", and so on."""
+    if (parameter := name.rpartition("__")[2]) in _PHRASES:
+        return _PHRASES[parameter]
+    parts = re.split(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", name)
+    words = [w if w.isupper() else _WORDS.get(w.lower(), w.lower()) for w in parts]
+    text = " ".join(words).strip()
+    return shorten(text[:1].upper() + text[1:])
 
 
 def get_axes(ax: Any, size: tuple[float, float] = (6.8, 4.2)) -> Axes:
@@ -56,7 +119,9 @@ def get_panels(
 ) -> np.ndarray:
     """Return a flat array of the user's axes, or of those of a new figure."""
     if ax is None:
-        figure = plt.figure(figsize=size, layout="compressed")
+        # Large text needs a larger figure, but should still look large in it.
+        growth = max(plt.rcParams["font.size"] / 10, 1) ** 0.6
+        figure = plt.figure(figsize=np.multiply(size, growth), layout="compressed")
         axes = figure.subplots(squeeze=False, **grid)
         figure.set_gid(_OURS)
         for spare in axes.flat[n_panels:]:
@@ -76,44 +141,24 @@ def is_ours(ax: Axes) -> bool:
     return ax.figure.get_gid() == _OURS
 
 
-def dots(ax: Axes, n_points: int) -> dict[str, Any]:
-    """Return scatter settings that keep few points visible and many apart."""
-    inches = math.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi
-    size = float(np.clip(140 * inches / math.sqrt(max(n_points, 1)), 6, 40))
-    return {"s": size, "edgecolors": "white", "linewidths": size / 60, "zorder": 2}
+def set_title(ax: Axes, text: str, **style: Any) -> None:
+    """Set a title, broken into lines that are no wider than the axes."""
+    title = ax.set_title(text, **PLAIN, **style)
+    n_widths = title.get_window_extent().width / ax.bbox.width
+    if n_widths > 1:
+        width = max(math.ceil(len(text) / math.ceil(n_widths)) + 4, 12)
+        title.set_text(textwrap.fill(text, width, break_long_words=False))
 
 
-def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
-    """Circle some of a scatter's `n_points`."""
-    size = dots(ax, n_points)["s"]
-    x, y = points.T
-    # Many rings would hide what they circle, so they get closer and finer.
-    scale = np.interp(len(x), [40, 250], [2.8, 1.3])
-    width = np.interp(len(x), [40, 250], [0.9, 0.3])
-    ax.scatter(x, y, scale * size, fc="none", ec="k", lw=width, label=label, zorder=3)
-
-
-def note(ax: Axes, text: str) -> None:
-    """Say in a corner what the plot leaves out."""
-    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
-    place: dict[str, Any] = {
-        "ha": "right",
-        "va": "bottom",
-        "transform": ax.transAxes,
-        "zorder": 6,
-    }
-    ax.text(0.99, 0.015, text, fontsize="small", color="0.25", bbox=box, **place)
-
-
-def _has_room_beside(ax: Axes) -> bool:
-    """Tell whether the layout can fit a legend to the right, clear of any data."""
-    cell = ax.get_subplotspec()
-    is_managed = ax.figure.figure.get_layout_engine() is not None
-    return is_ours(ax) or (is_managed and cell is not None and cell.is_last_col())
+def add_grid(ax: Axes) -> None:
+    """Add a faint grid, unless the theme has its own."""
+    if not plt.rcParams["axes.grid"]:
+        ax.grid(color=ink(), alpha=0.1)
+        ax.set_axisbelow(True)
 
 
 def add_legend(*axes: Axes, title: str | None = None) -> None:
-    """Give the last axes a legend of what is labelled in any of them."""
+    """Put a legend of what is labelled in any of the axes beside the last of them."""
     handles = {}
     for artist in (child for ax in axes for child in ax.get_children()):
         label = None if isinstance(artist, Axis) else artist.get_label()
@@ -122,19 +167,35 @@ def add_legend(*axes: Axes, title: str | None = None) -> None:
             handles[str(label)] = artist
     if not handles:
         return
-    options: dict[str, Any] = {"fontsize": "small", "framealpha": 0.9, "loc": "best"}
-    if _has_room_beside(axes[-1]) or len(handles) > 6:
-        options = {
-            "loc": "center left",
-            "bbox_to_anchor": (1.01, 0.5),
-            "frameon": False,
-        }
-        options["ncols"] = math.ceil(len(handles) / 14)
-    legend = axes[-1].legend(handles.values(), handles, title=title, **options)
-    legend.set_zorder(7)
+    legend = axes[-1].legend(
+        handles.values(),
+        handles,
+        title=title,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        frameon=False,
+        ncols=math.ceil(len(handles) / 14),
+    )
     for text in [*legend.get_texts(), legend.get_title()]:
         text.set(**PLAIN)
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):
             handle.set_sizes([45])
             handle.set_linewidth(0.8)
+    if axes[-1].figure.figure.get_layout_engine() is None:
+        _make_room(axes[-1], legend)
+
+
+def _make_room(ax: Axes, legend: Legend) -> None:
+    """Shrink axes that no layout engine manages, as a colour bar does."""
+    box, needed = ax.get_position(original=True), legend.get_window_extent().padded(5)
+    across, up = needed.width / ax.bbox.width, needed.height / ax.bbox.height
+    if across < 0.5:
+        ax.set_position(box.shrunk(1 - across, 1))
+    else:  # Narrow axes get their legend below the labels.
+        depth = (ax.xaxis.get_tightbbox() or ax.bbox).y0 - ax.bbox.y0
+        below = ScaledTranslation(0, depth / ax.figure.dpi, ax.figure.dpi_scale_trans)
+        legend.set_loc("upper center")
+        legend.set_bbox_to_anchor((0.5, 0), ax.transAxes + below)
+        ax.set_position(box.shrunk(1, max(1 - up, 0.3)).anchored("N", box))
+    ax.set_in_layout(True)  # set_position turns it off, and tight_layout needs it

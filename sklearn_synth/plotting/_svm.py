@@ -11,10 +11,9 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC
 from sklearn_synth._sklearn import safe_indexing
 from sklearn_synth.plotting._columns import Features
 from sklearn_synth.plotting._overlays import on_grid
-from sklearn_synth.plotting._points import Points
-from sklearn_synth.plotting._style import ring
+from sklearn_synth.plotting._points import Points, ring
 
-_EDGE: dict[str, Any] = {"color": "0.2", "linestyle": ":", "linewidth": 1.2}
+_EDGE: dict[str, Any] = {"color": "C0", "linestyle": ":", "linewidth": 1.2}
 
 
 def draw_margins(ax: Axes, model: Any, features: Features, grid: np.ndarray) -> None:
@@ -22,7 +21,7 @@ def draw_margins(ax: Axes, model: Any, features: Features, grid: np.ndarray) -> 
     svm = _unwrap(model)[1]
     if isinstance(svm, SVC | NuSVC | LinearSVC) and len(svm.classes_) == 2:
         values = on_grid(model.decision_function, features, grid)[..., 0]
-        ax.contour(*grid, values, [-1, 1], colors="0.2", linestyles=":", linewidths=1.2)
+        ax.contour(*grid, values, [-1, 1], colors="C0", linestyles=":", linewidths=1.2)
         ax.plot([], [], label="Margin", **_EDGE)
 
 

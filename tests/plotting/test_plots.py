@@ -191,17 +191,15 @@ def test_no_class_hides_another_and_a_rare_one_is_on_top():
         assert path is find(ax, f"Class {label}").get_paths()[0]
 
 
-@pytest.mark.parametrize(
-    ("layout", "column", "is_beside"),
-    [("constrained", 1, True), ("constrained", 0, False), (None, 1, False)],
-)
-def test_a_legend_goes_where_there_is_room(layout, column, is_beside):
-    fig, axes = plt.subplots(1, 2, layout=layout)
-    ax = plot_dataset(X, y, ax=axes[column])
-    fig.canvas.draw()
+@pytest.mark.parametrize("layout", ["constrained", None])
+@pytest.mark.parametrize(("n_columns", "column"), [(1, 0), (2, 0), (3, 1), (3, 2)])
+def test_a_legend_covers_no_axes_and_stays_in_the_figure(layout, n_columns, column):
+    fig, axes = plt.subplots(1, n_columns, layout=layout, squeeze=False)
+    ax = plot_dataset(X, y, ax=axes[0, column])
+    fig.draw_without_rendering()
     box = ax.get_legend().get_window_extent()
-    assert (box.x0 >= ax.bbox.x1) == is_beside
-    assert box.x1 <= fig.bbox.x1
+    assert not any(box.overlaps(other.bbox) for other in fig.axes)
+    assert all(fig.bbox.contains(*corner) for corner in box.corners())
 
 
 def test_boundaries_fill_the_limits_that_were_set():
