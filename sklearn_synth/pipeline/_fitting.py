@@ -1,34 +1,62 @@
-"""One pass over the steps of a pipeline, carrying both X and y."""
+"""One pass over the steps of a pipeline, carrying both X and y.
 
+This loop is all that the parent class cannot do for us. Which parameters a step gets,
+and which of them are transformed first, is for the parent to say.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sklearn.base import clone
 from sklearn.utils.validation import check_memory
 
-from sklearn_synth._sklearn import print_elapsed_time
-from sklearn_synth.pipeline._callbacks import Task
-from sklearn_synth.pipeline._samplers import follow_rows, is_sampler
+from sklearn_synth._sklearn import PipelineBase
+from sklearn_synth.pipeline._samplers import follow_rows, is_sampler, resampling_params
 
 
 def is_passthrough(step: object) -> bool:
     return step is None or step == "passthrough"
 
 
-class Fit:
+@dataclass(frozen=True)
+class Task:
+    """A fit, or one step of it, as the pipeline's callbacks hear of it."""
+
+    pipeline: PipelineBase
+    context: Any  # None in scikit-learn 1.8, which has no callbacks
+    metadata: dict[str, dict]  # by hook; from scikit-learn 1.10 on
+
+    def shared_with(self, step: Any) -> AbstractContextManager:
+        if self.context is None or is_passthrough(step):
+            return nullcontext()
+        return self.context.propagate_callback_context(step)
+
+    def report(self, event: str, X: Any, y: Any) -> None:
+        if self.context is not None:
+            hook = f"on_fit_task_{event}"
+            extra = {"metadata": self.metadata[hook]} if self.metadata.get(hook) else {}
+            call = getattr(self.context, f"call_{hook}")
+            call(estimator=self.pipeline, X=X, y=y, **extra)
+
+
+class FitPass:
     """A fit in progress: the data and the fit parameters as the next step gets them."""
 
-    def __init__(self, pipeline: Any, method: str, X: Any, y: Any, params: dict):
+    def __init__(
+        self, pipeline: PipelineBase, method: str, X: Any, y: Any, params: dict
+    ) -> None:
         self.pipeline, self.X, self.y, self.params = pipeline, X, y, params
-        self.routed = dict(pipeline._check_method_params(method=method, props=params))
+        self.routed = pipeline._route(method, params)
         self.memory = check_memory(pipeline.memory)
-        self.task = Task.root(pipeline, method.replace("_", "-"))
-        self.task.begin(X, y)
+        self.context = pipeline._start_callbacks(method.replace("_", "-"))
+        self._report("begin")
 
     def resample(self) -> tuple[Any, Any]:
         """Fit every step, and return the X and y that leave the last."""
         for index in range(len(self.pipeline)):
             self._advance(index)
-        self.task.end(self.X, self.y)
+        self._report("end")
         return self.X, self.y
 
     def train(self, method: str) -> Any:
@@ -36,69 +64,66 @@ class Fit:
         last = len(self.pipeline) - 1
         for index in range(last):
             self._advance(index)
-        estimator, params = self.pipeline[last], self._params_of(last)[method]
-        task = self.task.subtask(f"{method.replace('_', '-')}-final-estimator")
-        with self._timer(last), task.shared_with(estimator):
-            task.begin(self.X, self.y)
+        name, estimator = self.pipeline.steps[last]
+        params = self._params_at(last, name).get(method, {})
+        task = self._subtask(last, f"{method.replace('_', '-')}-final-estimator")
+        with self.pipeline._timer(last), task.shared_with(estimator):
+            task.report("begin", self.X, self.y)
             result = getattr(estimator, method)(self.X, self.y, **params)
-            task.end(self.X, self.y)
-        self.task.end(self.X, self.y)
+            task.report("end", self.X, self.y)
+        self._report("end")
         return result
 
     def _advance(self, index: int) -> None:
         name, step = self.pipeline.steps[index]
         action = "resample" if is_sampler(step) else "transform"
-        task = self.task.subtask(f"fit-{action}-{name}")
-        with self._timer(index):
-            if is_passthrough(step):
-                task.begin(self.X, self.y)
-                task.end(self.X, self.y)
-                return
-            if getattr(self.memory, "location", "unknown") is not None:
-                step = clone(step)  # what an earlier fit learned would spoil the key
-            step, changed = self.memory.cache(_fit_step, ignore=["task"])(
-                step, self.X, self.y, self._params_of(index), task
-            )
+        task, run = self._subtask(index, f"fit-{action}-{name}"), _fit_step
+        if not is_passthrough(step) and getattr(self.memory, "location", 1) is not None:
+            step = clone(step)  # what an earlier fit learned would spoil the key
+            run = self.memory.cache(_fit_step, ignore=["task"])
+        params = self._params_at(index, name)
+        with self.pipeline._timer(index):
+            step, changed = run(step, self.X, self.y, params, task)
         self.pipeline.steps[index] = (name, step)
         if is_sampler(step) and "X" in changed:
-            self._follow_rows(index)
+            for later in [*dict(self.pipeline.steps[index + 1 :]), "callback"]:
+                self.routed[later] = _follow(self.routed[later], step, self.X, task)
         self.X, self.y = changed.get("X", self.X), changed.get("y", self.y)
 
-    def _follow_rows(self, index: int) -> None:
-        """Make the fit parameters of later steps follow the rows of a sampler."""
-        sampler, exempt = self.pipeline[index], self.pipeline.transform_input or ()
-        for name, _ in self.pipeline.steps[index + 1 :]:
-            self.routed[name] = {
-                method: follow_rows(params, sampler, self.X, exempt)
-                for method, params in self.routed.get(name, {}).items()
-            }
+    def _params_at(self, index: int, name: str) -> dict[str, dict]:
+        return self.pipeline._transform_params(index, self.routed[name], self.params)
 
-    def _params_of(self, index: int) -> Any:
-        name, _ = self.pipeline.steps[index]
-        return self.pipeline._get_metadata_for_step(
-            step_idx=index, step_params=self.routed[name], all_params=self.params
-        )
+    def _subtask(self, index: int, name: str) -> Task:
+        context = self.context and self.context.subcontext(task_name=name)
+        return Task(self.pipeline, context, self._params_at(index, "callback"))
 
-    def _timer(self, index: int) -> Any:
-        return print_elapsed_time("Pipeline", self.pipeline._log_message(index))
+    def _report(self, event: str) -> None:
+        task = Task(self.pipeline, self.context, self.routed["callback"])
+        task.report(event, self.X, self.y)
 
 
-def _fit_step(step: Any, X: Any, y: Any, params: Any, task: Task) -> tuple[Any, dict]:
+def _follow(by_method: dict, sampler: Any, X: Any, task: Task) -> dict[str, dict]:
+    exempt = task.pipeline.transform_input or ()
+    return {key: follow_rows(p, sampler, X, exempt) for key, p in by_method.items()}
+
+
+def _fit_step(step: Any, X: Any, y: Any, params: dict, task: Task) -> tuple[Any, dict]:
     """Return the fitted step, and whichever of X and y it replaced.
 
     A cache hands back copies, so only here can one tell that X came back as it was.
     """
+    changed = {}
     with task.shared_with(step):
-        task.begin(X, y)
-        X_new, y_new = X, y
+        task.report("begin", X, y)
         if is_sampler(step):
-            X_new, y_new = step.fit_resample(X, y, **params["fit"])
+            X_new, changed["y"] = step.fit_resample(X, y, **resampling_params(params))
+            if X_new is not X:
+                changed["X"] = X_new
+                task = replace(task, metadata=_follow(task.metadata, step, X, task))
         elif hasattr(step, "fit_transform"):
-            X_new = step.fit_transform(X, y, **params["fit_transform"])
-        else:
-            step.fit(X, y, **params["fit"])
-            X_new = step.transform(X, **params["transform"])
-        task.end(X_new, y_new)
-    if not is_sampler(step):
-        return step, {"X": X_new}  # even if it is X, which may have changed in place
-    return step, {"y": y_new} if X_new is X else {"X": X_new, "y": y_new}
+            changed["X"] = step.fit_transform(X, y, **params.get("fit_transform", {}))
+        elif not is_passthrough(step):
+            step.fit(X, y, **params.get("fit", {}))
+            changed["X"] = step.transform(X, **params.get("transform", {}))
+        task.report("end", changed.get("X", X), changed.get("y", y))
+    return step, changed

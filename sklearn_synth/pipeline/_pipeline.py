@@ -1,34 +1,24 @@
 """A Pipeline that passes a changed y on to later steps."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import wraps
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from inspect import signature
 from typing import Any, Self
 
 from sklearn import get_config, pipeline
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
+from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 
-from sklearn_synth._sklearn import fit_context
-from sklearn_synth.pipeline._fitting import Fit, is_passthrough
-from sklearn_synth.pipeline._samplers import is_sampler
-from sklearn_synth.pipeline._stacking import check_independent
+from sklearn_synth._random import seeds_separated
+from sklearn_synth._sklearn import PipelineBase, fit_context
+from sklearn_synth.pipeline._fitting import FitPass, is_passthrough
+from sklearn_synth.pipeline._samplers import is_sampler, sampler_mapping
+
+_TRANSFORM_INPUT = signature(pipeline.Pipeline).parameters["transform_input"].default
 
 
-def _checking_seeds(fit: Callable) -> Callable:
-    """Check the steps after a fit, which settles their seeds and their columns."""
-
-    @wraps(fit)
-    def checked(self: pipeline.Pipeline, *args: Any, **kwargs: Any) -> Any:
-        result = fit(self, *args, **kwargs)
-        check_independent(_leaves(self))
-        return result
-
-    return checked
-
-
-class Pipeline(pipeline.Pipeline):
+class Pipeline(PipelineBase):
     """A scikit-learn Pipeline whose steps may change y while it is fitted.
 
     A step that has ``fit_resample``, such as :class:`~sklearn_synth.LabelFlipper` or a
@@ -40,9 +30,9 @@ class Pipeline(pipeline.Pipeline):
     ----------
     steps : list of (str, estimator)
         Named transformers and samplers in any order, then the final estimator.
-    transform_input : list of str, default=None
-        Fit parameters, such as ``X_val``, that earlier transformers are applied to.
-        Samplers are not. It needs metadata routing.
+    transform_input : list of str, default as in scikit-learn
+        Fit parameters that earlier transformers are applied to; samplers are not. Any
+        but the default (``X_val`` from scikit-learn 1.10 on) needs metadata routing.
     memory : str or joblib.Memory, default=None
         Where to cache fitted transformers and samplers. A cached step is not run again
         on the same data, so even an unseeded one then repeats its draw.
@@ -60,8 +50,8 @@ class Pipeline(pipeline.Pipeline):
     step of a Pipeline or in a ColumnTransformer or FeatureUnion, and in a `fit` with no
     step after the last sampler. `fit_resample` returns both X and y.
 
-    Two corruptors of one class with one seed would pick the same cells, so fitting
-    raises if they share a column or the target. Give each a seed of its own.
+    Corruptors do independent damage even if they have one class and one seed, also in
+    nested estimators: the later one draws from a derived seed, shown in its ``seed_``.
 
     Fit parameters with an entry for each row, such as ``sample_weight``, reach later
     steps aligned. A sampler that returns a new X must say where its rows came from, in
@@ -82,20 +72,11 @@ class Pipeline(pipeline.Pipeline):
     def _samplers(self) -> dict[str, Any]:
         return {name: step for name, step in self.steps if is_sampler(step)}
 
-    def _iter(
-        self, with_final: bool = True, filter_passthrough: bool = True
-    ) -> Iterator[tuple[int, str, Any]]:
-        # To all that the parent does with a fitted pipeline, a sampler is passthrough.
-        for index, name, step in super()._iter(with_final, filter_passthrough):
-            if not (filter_passthrough and is_sampler(step)):
-                yield index, name, step
+    def _acts_only_in_fit(self, step: Any) -> bool:
+        return is_sampler(step)
 
-    @property
-    def _final_estimator(self) -> Any:
-        final = super()._final_estimator
-        return "passthrough" if is_sampler(final) else final
-
-    def _validate_steps(self) -> None:
+    @contextmanager
+    def _fitting(self, X: Any) -> Iterator[None]:
         for name, step in self.steps[:-1]:
             if isinstance(step, pipeline.Pipeline) and _holds_sampler(step):
                 raise TypeError(
@@ -109,22 +90,17 @@ class Pipeline(pipeline.Pipeline):
                     f"Step {name!r} has both fit_resample and transform, so it is "
                     "unclear which should run. Split it into two steps."
                 )
-        self._validate_names([name for name, _ in self.steps])
-        others = [(n, None if is_sampler(s) else s) for n, s in self.steps]
-        pipeline.Pipeline(others)._validate_steps()
-
-    def _begin(self, method: str, X: Any, y: Any, params: dict) -> Fit:
-        self.steps: list[tuple[str, Any]] = list(self.steps)
-        self._validate_steps()
-        if self.transform_input and not get_config()["enable_metadata_routing"]:
+        self._prepare_steps()
+        is_set = self.transform_input and self.transform_input != _TRANSFORM_INPUT
+        if is_set and not get_config()["enable_metadata_routing"]:
             raise ValueError(
                 "transform_input needs metadata routing. Call "
                 "sklearn.set_config(enable_metadata_routing=True)."
             )
-        return Fit(self, method, X, y, params)
+        with seeds_separated(self, X):
+            yield
 
     @fit_context(prefer_skip_nested_validation=False)
-    @_checking_seeds
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit each step on the X and y that the step before it returns.
 
@@ -142,22 +118,20 @@ class Pipeline(pipeline.Pipeline):
         self : Pipeline
             The pipeline, with its steps fitted.
         """
-        if not _holds_sampler(self):
-            return super().fit(X, y, **params)
-        name, last = next(
-            pair for pair in self.steps[::-1] if not is_passthrough(pair[1])
-        )
-        if is_sampler(last):
-            raise TypeError(
-                f"No step follows {name!r}, so the y that it changes would be dropped. "
-                "Add an estimator, or call fit_resample to get X and y back."
-            )
-        self._begin("fit", X, y, params).train("fit")
+        with self._fitting(X):
+            if not _holds_sampler(self):
+                return super().fit(X, y, **params)
+            name, last = [p for p in self.steps if not is_passthrough(p[1])][-1]
+            if is_sampler(last):
+                raise TypeError(
+                    f"No step follows {name!r}, so the y that it changes would be "
+                    "dropped. Add an estimator, or call fit_resample to get X and y."
+                )
+            FitPass(self, "fit", X, y, params).train("fit")
         return self
 
-    @available_if(lambda self: hasattr(self._final_estimator, "fit_predict"))
+    @available_if(lambda self: self._last_step_has("fit_predict"))
     @fit_context(prefer_skip_nested_validation=False)
-    @_checking_seeds
     def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps, and call ``fit_predict`` on the last one.
 
@@ -175,15 +149,15 @@ class Pipeline(pipeline.Pipeline):
         y_pred : ndarray
             A prediction for each row that reached the last step.
         """
-        if not _holds_sampler(self):
-            return super().fit_predict(X, y, **params)
-        return self._begin("fit_predict", X, y, params).train("fit_predict")
+        with self._fitting(X):
+            if not _holds_sampler(self):
+                return super().fit_predict(X, y, **params)
+            return FitPass(self, "fit_predict", X, y, params).train("fit_predict")
 
     # This must exist in order to raise: without it, scikit-learn calls fit and then
     # transform, and goes on with the clean y.
-    @available_if(lambda self: self._can_fit_transform())
+    @available_if(lambda self: self._ends_in_transformer())
     @fit_context(prefer_skip_nested_validation=False)
-    @_checking_seeds
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps and return the transformed X, unless a step changes y.
 
@@ -212,11 +186,11 @@ class Pipeline(pipeline.Pipeline):
                 "changes would be dropped. Call fit_resample to get both. To chain it, "
                 "list all steps in one sklearn_synth.make_pipeline, with no nesting."
             )
-        return super().fit_transform(X, y, **params)
+        with self._fitting(X):
+            return super().fit_transform(X, y, **params)
 
-    @available_if(lambda self: self._samplers() and self._can_fit_transform())
+    @available_if(lambda self: self._samplers() and self._ends_in_transformer())
     @fit_context(prefer_skip_nested_validation=False)
-    @_checking_seeds
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Fit the steps, and return the X and y that a further step would train on.
 
@@ -238,20 +212,22 @@ class Pipeline(pipeline.Pipeline):
         yt : array-like of length n_samples_out
             The changed target.
         """
-        return self._begin("fit_transform", X, y, params).resample()
+        with self._fitting(X):
+            return FitPass(self, "fit_transform", X, y, params).resample()
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Route metadata as the parent does; a sampler gets what its ``fit`` requests.
+        """Route metadata as the parent does; a sampler also gets what it requests.
 
         Returns
         -------
         routing : MetadataRouter
             The routing of every step.
         """
-        router, mapping = super().get_metadata_routing(), MethodMapping()
-        for caller in ("fit", "fit_transform", "fit_predict"):
-            mapping.add(caller=caller, callee="fit")
-        return router.add(method_mapping=mapping, **self._samplers())
+        router = super().get_metadata_routing()
+        for name, sampler in self._samplers().items():
+            mapping = sampler_mapping(sampler, "fit", "fit_transform", "fit_predict")
+            router.add(method_mapping=mapping, **{name: sampler})
+        return router
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -276,7 +252,7 @@ def _holds_sampler(pipe: pipeline.Pipeline) -> bool:
 def make_pipeline(
     *steps: Any,
     memory: Any = None,
-    transform_input: list[str] | None = None,
+    transform_input: Sequence[str] | None = _TRANSFORM_INPUT,
     verbose: bool = False,
 ) -> Pipeline:
     """Build a :class:`Pipeline`, with each step named after its class in lower case.
@@ -287,7 +263,7 @@ def make_pipeline(
         Transformers and samplers in any order, then the final estimator.
     memory : str or joblib.Memory, default=None
         Where to cache fitted transformers and samplers.
-    transform_input : list of str, default=None
+    transform_input : list of str, default as in scikit-learn
         Fit parameters, such as ``X_val``, that earlier transformers are applied to.
     verbose : bool, default=False
         If True, print the time that each step takes to fit.

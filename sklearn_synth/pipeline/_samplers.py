@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MethodMapping, get_routing_for_object
 
 from sklearn_synth._sklearn import safe_indexing
 
@@ -12,6 +13,25 @@ from sklearn_synth._sklearn import safe_indexing
 def is_sampler(step: object) -> bool:
     """Tell whether a step acts while fitting only; a Pipeline also transforms."""
     return hasattr(step, "fit_resample") and not isinstance(step, Pipeline | type)
+
+
+def sampler_mapping(sampler: Any, *callers: str) -> MethodMapping:
+    """Route to a sampler what it requests for ``fit_resample``, or else for ``fit``.
+
+    Only imbalanced-learn, once imported, makes the first a method that can request.
+    """
+    request = getattr(get_routing_for_object(sampler), "fit_resample", None)
+    aliases = getattr(request, "requests", {}).values()
+    callee = "fit_resample" if any(a is not None for a in aliases) else "fit"
+    mapping = MethodMapping()
+    for caller in callers:
+        mapping.add(caller=caller, callee=callee)
+    return mapping
+
+
+def resampling_params(routed: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return what was routed to a sampler by `sampler_mapping`."""
+    return routed.get("fit_resample") or routed.get("fit", {})
 
 
 def follow_rows(

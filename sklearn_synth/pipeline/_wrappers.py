@@ -21,10 +21,21 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
+from sklearn_synth._random import (
+    RandomStateLike,
+    combine_seeds,
+    resolve_seed,
+    separate_seeds,
+)
 from sklearn_synth._sklearn import HasMethods, fit_context
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.pipeline._samplers import follow_rows, is_sampler
+from sklearn_synth.corruption._apply import flatten
+from sklearn_synth.pipeline._samplers import (
+    follow_rows,
+    is_sampler,
+    resampling_params,
+    sampler_mapping,
+)
 
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -38,7 +49,7 @@ def _if_estimator_has(method: str) -> Any:
 class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
     _parameter_constraints = {
         "estimator": [HasMethods(["fit", "predict"])],
-        "corruptor": [HasMethods(["fit_resample"])],
+        "corruptor": [HasMethods(["fit_resample"]), list],
         "random_state": RANDOM_STATE,
     }
 
@@ -67,37 +78,47 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         self : object
             The fitted estimator.
         """
-        params, corruptor = self._route("fit", params), self._new_corruptor()
-        X_new, y = corruptor.fit_resample(X, y)
-        if X_new is not X:
-            X, params = X_new, follow_rows(params, corruptor, X)
-        estimator = clone(self.estimator)
-        estimator.fit(X, y, **params)
+        routed = self._route("fit", params)
+        corruptor, estimator = self._new_corruptor(), clone(self.estimator)
+        separate_seeds([corruptor, estimator], X)
+        samplers = flatten(corruptor)
+        pending = [
+            resampling_params(routed.get(f"corruptor_{i}", {}))
+            for i in range(len(samplers))
+        ]
+        pending.append(routed["estimator"]["fit"])
+        for sampler in samplers:
+            X_new, y = sampler.fit_resample(X, y, **pending.pop(0))
+            if X_new is not X:
+                X, pending = X_new, [follow_rows(p, sampler, X) for p in pending]
+        estimator.fit(X, y, **pending.pop())
         self.estimator_, self.corruptor_ = estimator, corruptor
         return self
 
     def _new_corruptor(self) -> Any:
-        if not is_sampler(self.corruptor):
-            raise TypeError(
-                "corruptor should be a single step, got a Pipeline, whose transformers "
-                "would be missing at prediction. Use sklearn_synth.make_pipeline."
-            )
         corruptor = clone(self.corruptor)
-        if self.random_state is None:
-            return corruptor
-        seed = resolve_seed(self.random_state)
-        if (own := corruptor.get_params().get("random_state")) is not None:
-            seed = derive_seed(seed, resolve_seed(own))
-        return corruptor.set_params(random_state=seed)
+        if not all(map(is_sampler, flatten(corruptor))):
+            raise TypeError(
+                "corruptor should be a single step with fit_resample, or a chain of "
+                "such steps: transformers would be missing at prediction. Use "
+                "sklearn_synth.make_pipeline."
+            )
+        if self.random_state is not None:
+            seed = resolve_seed(self.random_state)
+            for sampler in flatten(corruptor):
+                own = sampler.get_params().get("random_state")
+                sampler.set_params(random_state=combine_seeds(seed, own))
+        return corruptor
 
-    def _route(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+    def _route(self, method: str, params: dict[str, Any]) -> Any:
         if not get_config()["enable_metadata_routing"]:
-            return params
-        return process_routing(self, method, **params)["estimator"][method]
+            return {"estimator": {method: params}}
+        return process_routing(self, method, **params)
 
     def _call(self, method: str, X: Any, params: dict[str, Any]) -> Any:
         check_is_fitted(self)
-        return getattr(self.estimator_, method)(X, **self._route(method, params))
+        params = self._route(method, params)["estimator"][method]
+        return getattr(self.estimator_, method)(X, **params)
 
     def predict(self, X: Any, **params: Any) -> Any:
         """Predict with the estimator that was trained on the corrupted target.
@@ -127,7 +148,7 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         return self.estimator_.feature_names_in_
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Route metadata to the estimator's ``fit`` and its predictions.
+        """Route metadata to the corruptor, and to the estimator's fit and predictions.
 
         Returns
         -------
@@ -138,6 +159,9 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         for method in ("fit", *_PREDICTIONS):
             mapping.add(caller=method, callee=method)
         router = MetadataRouter(owner=self).add_self_request(self)
+        for i, sampler in enumerate(flatten(self.corruptor)):
+            named = {f"corruptor_{i}": sampler}
+            router.add(method_mapping=sampler_mapping(sampler, "fit"), **named)
         return router.add(estimator=self.estimator, method_mapping=mapping)
 
     def __sklearn_tags__(self) -> Tags:
@@ -158,7 +182,7 @@ class CorruptedTargetClassifier(ClassifierMixin, _CorruptedTarget):
     ----------
     estimator : classifier
         The model to train. It is cloned.
-    corruptor : object with ``fit_resample``
+    corruptor : object with ``fit_resample``, or a list or Pipeline of them
         What changes the labels, such as :class:`~sklearn_synth.LabelFlipper`. It is
         cloned.
     random_state : int, RandomState, Generator or None, default=None
@@ -231,7 +255,7 @@ class CorruptedTargetRegressor(RegressorMixin, _CorruptedTarget):
     ----------
     estimator : regressor
         The model to train. It is cloned.
-    corruptor : object with ``fit_resample``
+    corruptor : object with ``fit_resample``, or a list or Pipeline of them
         What changes the responses, such as
         :class:`~sklearn_synth.ResponseContaminator`. It is cloned.
     random_state : int, RandomState, Generator or None, default=None

@@ -1,5 +1,6 @@
 """A manifest and its arrays in one sealed ZIP file."""
 
+import errno
 import hashlib
 import json
 import math
@@ -35,19 +36,33 @@ def write_archive(path: Path, content: dict, arrays: Mapping[str, np.ndarray]) -
     _check_manifest_size(len(text))
     n_bytes = len(text) + sum(a.nbytes + _MEMBER_OVERHEAD for a in arrays.values())
     check_size("The file", n_bytes, itemsize=1)
-    path = path.resolve()  # replace what a link points to, and not the link
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    target = path.resolve()  # replace what a link points to, and not the link
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        if target.exists():
+            _check_replaceable(target)
         with draft.open("x+b") as file:
-            if path.is_file():
-                shutil.copymode(path, draft)
+            if target.exists():
+                shutil.copymode(target, draft)
             _write_members(file, text, arrays)
             file.write(_seal(file))
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
+    except OSError as error:  # it would name the draft
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
+
+
+def _check_replaceable(path: Path) -> None:
+    """Renaming needs no permission on the old file, and would replace a device too."""
+    if not path.is_file():
+        raise OSError(errno.EISDIR if path.is_dir() else errno.EINVAL, "Not a file")
+    # The second test honours the mark for root as well, who may write anywhere.
+    if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise OSError(errno.EACCES, "The file is read-only")
 
 
 def read_archive(file: IO[bytes]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

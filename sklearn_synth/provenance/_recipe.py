@@ -12,8 +12,7 @@ import scipy
 import sklearn
 
 import sklearn_synth
-from sklearn_synth._random import resolve_seed
-from sklearn_synth.pipeline._stacking import check_independent
+from sklearn_synth._random import resolve_seed, separate_seeds
 from sklearn_synth.provenance._building import corrupt, generate, split_rows
 from sklearn_synth.provenance._catalog import (
     CORRUPTORS,
@@ -122,10 +121,11 @@ class Recipe:
         X, y, extras = generate(GENERATORS[recipe.generator], deepcopy(recipe.params))
         split = None if recipe.split is None else split_rows(X, y, recipe.split)
         masks, corruptors = [], sklearn.clone(recipe.corruptors)
+        uses: list = []
         for corruptor in corruptors:
+            uses += separate_seeds(corruptor, X, uses)
             X, y, mask = corrupt(corruptor, X, y, split)
             masks.append(mask)
-        check_independent(corruptors)
         return Dataset(X, y, split, tuple(masks), extras, recipe, current_versions())
 
     def __eq__(self, other: object) -> bool:

@@ -35,3 +35,9 @@ def recorder():
 def routing():
     with config_context(enable_metadata_routing=True):
         yield
+
+
+@pytest.fixture
+def callback_base():
+    """What a callback derives from; scikit-learn 1.8 has no callbacks."""
+    return pytest.importorskip("sklearn.callback").FitCallback

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn import pipeline as stock
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.exceptions import NotFittedError, UnsetMetadataPassedError
@@ -98,8 +99,16 @@ def test_estimator_checks_fail_only_where_the_parent_does(flipper):
         results = check_estimator(pipe, on_fail=None, on_skip=None)
         return {r["check_name"] for r in results if r["status"] == "failed"}
 
-    ours = make_pipeline(LogisticRegression())
-    assert failures(ours) == failures(stock.Pipeline(ours.steps))
+    model = LogisticRegression()
+    assert failures(make_pipeline(model)) == failures(stock.make_pipeline(model))
+    ours = make_pipeline(flipper.set_params(rate=0.01), model)
+    assert failures(ours) <= failures(stock.make_pipeline(StandardScaler(), model))
+
+
+def test_defaults_are_the_parents():
+    for ours in (make_pipeline(SVC()), Pipeline([("svc", SVC())])):
+        expected = stock.Pipeline(ours.steps).get_params(deep=False)
+        assert ours.get_params(deep=False) == expected
 
 
 def test_grid_search_can_switch_a_sampler_off(data):
@@ -199,6 +208,28 @@ def test_transform_input_skips_samplers(flipper, data, recorder):
     np.testing.assert_array_equal(recorder.X_val_, recorder.X_[:5])
 
 
+@pytest.mark.parametrize("routed", [False, True])
+@pytest.mark.parametrize("n_flippers", [0, 1])
+def test_validation_rows_go_the_parents_way(data, recorder, routed, n_flippers):
+    params = {"X_val" if routed else "recorder__X_val": data[0][:5]}
+    with config_context(enable_metadata_routing=routed):
+        if routed:
+            recorder.set_fit_request(X_val=True)
+        parent = stock.make_pipeline(StandardScaler(), clone(recorder))
+        ours = make_pipeline(StandardScaler(), *[LabelFlipper()] * n_flippers, recorder)
+        seen, expected = (p.fit(*data, **params)[-1].X_val_ for p in (ours, parent))
+    np.testing.assert_array_equal(seen, expected)
+
+
+@pytest.mark.usefixtures("routing")
+@pytest.mark.parametrize("method", ["fit", "fit_predict"])
+def test_routing_without_any_metadata(flipper, data, noisy, recorder, method):
+    pipe = make_pipeline(flipper, "passthrough", StandardScaler(), recorder)
+    getattr(pipe, method)(*data)
+    np.testing.assert_array_equal(recorder.y_, noisy)
+    np.testing.assert_array_equal(pipe[:-1].fit_resample(*data)[1], noisy)
+
+
 def test_verbose_prints_every_step(flipper, data, capsys):
     make_pipeline(flipper, "passthrough", SVC(), verbose=True).fit(*data)
     printed = re.findall(
@@ -236,10 +267,14 @@ class Log:
 
 @pytest.mark.filterwarnings("ignore:The estimator LabelFlipper does not support")
 @pytest.mark.parametrize("cached", [False, True])
-def test_callbacks_hear_what_the_parent_tells(flipper, data, noisy, cached, tmp_path):
-    pytest.importorskip("sklearn.callback")
+def test_callbacks_hear_what_the_parent_tells(
+    flipper, data, noisy, cached, tmp_path, callback_base
+):
+    class Callback(Log, callback_base):
+        pass
+
     rest = [("my_scale", StandardScaler()), ("model", LogisticRegression())]
-    ours, theirs = Log(), Log()
+    ours, theirs = Callback(), Callback()
     pipe = Pipeline(
         [("noise", flipper), *rest], memory=str(tmp_path) if cached else None
     )

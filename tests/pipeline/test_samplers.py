@@ -94,3 +94,50 @@ def test_each_step_gets_the_metadata_of_its_own_rows(data, recorder, cached, tmp
         np.testing.assert_array_equal(pipe[3].groups_, rows[::-1])
         np.testing.assert_array_equal(recorder.sample_weight_, rows)
     assert len(pipe.predict(X[:7])) == 7
+
+
+@pytest.mark.usefixtures("routing")
+@pytest.mark.parametrize("method", ["fit", "fit_resample"])
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_sampler_gets_what_it_requests(data, recorder, method, wrapped):
+    if method == "fit_resample":
+        pytest.importorskip("imblearn")
+
+    class Requesting(Reverse):  # imbalanced-learn must be imported before this is made
+        pass
+
+    sampler = getattr(Requesting(), f"set_{method}_request")(groups=True)
+    if wrapped:
+        model = CorruptedTargetClassifier(recorder, [Reverse(), sampler])
+        model.corruptor[0].set_fit_request(groups=False)
+        fitted = model.fit(*data, groups=data[0][:, 0]).corruptor_[1]
+    else:
+        model = make_pipeline(
+            Reverse().set_fit_request(groups=False), sampler, recorder
+        )
+        fitted = model.fit(*data, groups=data[0][:, 0])[1]
+    np.testing.assert_array_equal(fitted.groups_, data[0][::-1, 0])
+
+
+@pytest.mark.usefixtures("routing")
+def test_callbacks_get_the_metadata_of_the_rows_they_see(data, recorder, callback_base):
+    pytest.importorskip("sklearn", minversion="1.10")
+    seen = []
+
+    class Watch(callback_base):
+        def setup(self, estimator, context): ...
+
+        def teardown(self, estimator, context): ...
+
+        def on_fit_task_begin(self, estimator, context, *, X=None, rows=None):
+            seen.append((X[:, 0], rows))
+
+        on_fit_task_end = on_fit_task_begin
+
+    watch = Watch().set_on_fit_task_begin_request(rows=True)
+    watch.set_on_fit_task_end_request(rows=True)
+    pipe = make_pipeline(LabelFlipper(), Reverse(), recorder).set_callbacks(watch)
+    pipe.fit(*data, rows=data[0][:, 0])
+    assert len(seen) == 8
+    for shown, rows in seen:
+        np.testing.assert_array_equal(rows, shown)

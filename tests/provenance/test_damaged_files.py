@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import struct
 import tracemalloc
 import zipfile
@@ -175,6 +176,7 @@ def test_a_member_larger_than_the_file(saved, path):
     assert_refused(path, content, "declares 2,147,.* bytes, but has only")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs sparse files")
 def test_a_file_past_the_limit_is_not_read(path):
     with path.open("wb") as file:
         file.truncate(2**42)  # a hole, which takes no room

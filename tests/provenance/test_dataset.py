@@ -1,5 +1,4 @@
 import os
-import resource
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from hypothesis.extra import numpy as hnp
 from sklearn_synth import LabelFlipper, MCARMasker, Recipe, load_dataset
 
 FORMAT_1 = Path(__file__).parent / "data" / "format_1.zip"
+POSIX_ONLY = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
 
 def reloaded(dataset, path):
@@ -155,6 +155,7 @@ def test_saving_is_repeatable_and_numpy_can_read_the_file(path):
 
 
 def test_a_full_disk_leaves_the_old_file_whole(dataset, path):
+    resource = pytest.importorskip("resource")
     dataset.save(path)
     before = path.read_bytes()
     larger = Recipe("make_xor", {"n_samples": 100_000}).build()
@@ -186,6 +187,7 @@ def test_what_cannot_be_saved_writes_nothing(dataset, y, message, path):
     assert os.listdir(path.parent) == []
 
 
+@POSIX_ONLY
 def test_saving_keeps_a_link_and_the_permissions(dataset, path):
     path.touch(mode=0o600)
     link = path.with_name("link")
@@ -199,8 +201,32 @@ def test_saving_keeps_a_link_and_the_permissions(dataset, path):
 def test_missing_paths_are_named(dataset, path):
     with pytest.raises(FileNotFoundError, match=r"dataset\.zip"):
         load_dataset(path)
-    with pytest.raises(FileNotFoundError, match="nowhere"):
+    with pytest.raises(FileNotFoundError, match=r"nowhere.+dataset\.zip'$"):
         dataset.save(path.parent / "nowhere" / "dataset.zip")
+
+
+def test_a_read_only_file_is_not_replaced(dataset, path):
+    path.write_bytes(b"kept")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match=r"read-only.*dataset\.zip"):
+        dataset.save(path)
+    assert path.read_bytes() == b"kept"
+    assert os.listdir(path.parent) == [path.name]
+
+
+@POSIX_ONLY
+@pytest.mark.parametrize("make", ["mkdir", "mkfifo"])
+def test_only_a_file_is_replaced(dataset, path, make):
+    getattr(os, make)(path)
+    with pytest.raises(OSError, match=r"Not a file.*dataset\.zip"):
+        dataset.save(path)
+    assert not path.is_file()
+
+
+def test_a_file_is_no_folder(dataset, path):
+    path.touch()
+    with pytest.raises(OSError, match=r"inner\.zip'$"):
+        dataset.save(path / "inner.zip")
 
 
 @pytest.mark.parametrize(

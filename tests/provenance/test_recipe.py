@@ -264,10 +264,11 @@ def test_what_cannot_be_built_names_the_cause(arguments, message):
         Recipe(*arguments).build()
 
 
-def test_corruptors_that_would_undo_each_other_are_refused():
-    twins = [LabelFlipper(random_state=0), LabelFlipper(random_state=0)]
-    with pytest.raises(ValueError, match="have one seed"):
-        Recipe(make_xor, {}, twins).build()
-    dataset = Recipe(make_xor, {}, [twins[0], LabelFlipper(random_state=1)]).build()
-    assert (dataset.masks[0] != dataset.masks[1]).any()
+def test_corruptors_with_one_seed_do_independent_damage():
+    flipper, params = LabelFlipper(0.2, random_state=0), {"random_state": 0}
+    dataset = Recipe(make_xor, params, [flipper, flipper]).build()
+    first, second = dataset.masks
+    assert_same(first, Recipe(make_xor, params, [flipper]).build().masks[0])
+    assert (first & second).sum() == pytest.approx(0.2**2 * 600, abs=4 * 4)
     assert not hasattr(dataset.recipe.corruptors[0], "mask_")
+    dataset.verify()
