@@ -7,7 +7,7 @@ how far a model falls from the best possible one.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from sklearn_synth._version import __version__ as __version__
 
 # A name is looked up in the ``__all__`` of each in turn, so that nobody waits for
 # matplotlib or torch without needing them.

@@ -17,7 +17,7 @@ import numpy as np
 from sklearn_synth._validation import check_size
 
 FORMAT = "sklearn_synth.dataset"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MANIFEST_BYTES = 2**26
 
 _MANIFEST = "manifest.json"
@@ -131,10 +131,10 @@ def _read_manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
         manifest = json.loads(member.read(info.file_size + 1))
     if manifest["format"] != FORMAT:
         raise ValueError(f"its format is {manifest['format']!r}, and not {FORMAT!r}")
-    if manifest["format_version"] != FORMAT_VERSION:
+    if manifest["format_version"] not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"it is in format {manifest['format_version']!r}, and this release reads "
-            f"format {FORMAT_VERSION}. A newer format needs a newer sklearn_synth"
+            f"up to format {FORMAT_VERSION}. A newer format needs a newer sklearn_synth"
         )
     return manifest
 

@@ -1,37 +1,58 @@
 """From a seeded recipe to data: generate, split, corrupt."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
-from sklearn.utils import indexable
+from scipy import sparse
 
-from sklearn_synth._sklearn import safe_indexing
+from sklearn_synth._random import SeedUse, separate_seeds
 from sklearn_synth._validation import check_size
+from sklearn_synth.corruption._apply import apply_corruptor, is_sampler, take_rows
+from sklearn_synth.provenance._catalog import GENERATORS, find
 from sklearn_synth.studies import Split, train_validation_test_split
 
 # What these return after X is not a target with an entry for each row.
-_WITHOUT_TARGET = {"make_biclusters", "make_checkerboard", "make_sparse_coded_signal"}
+_WITHOUT_TARGET = {
+    f"sklearn.datasets.make_{name}"
+    for name in ("biclusters", "checkerboard", "sparse_coded_signal")
+}
 _SIZES = ("n_samples", "n_features", "n_dim", "n_dim")  # n_dim is a square's side
 
 
-def generate(generator: Callable, params: Mapping[str, Any]) -> tuple[Any, Any, tuple]:
+def generate(name: str, params: Mapping[str, Any]) -> tuple[Any, Any, tuple]:
     """Return X, y or None, and whatever else the generator returns."""
     # scikit-learn's generators have no size limit of their own.
-    bound = inspect.signature(generator).bind(**params)
+    bound = inspect.signature(find(name)).bind(**params)
     bound.apply_defaults()
-    sizes = [bound.arguments.get(name) for name in _SIZES]
+    sizes = [bound.arguments.get(size) for size in _SIZES]
     check_size("X", *(int(size) for size in sizes if isinstance(size, Integral)))
-    outputs = generator(**params)
+    outputs = find(name)(**params)
     X, *others = outputs if isinstance(outputs, tuple | Iterator) else [outputs]
+    if not (isinstance(X, np.ndarray | pd.DataFrame) or sparse.issparse(X)):
+        raise TypeError(
+            f"{name} should return X as a NumPy array, a pandas DataFrame or a sparse "
+            f"matrix, got {type(X)}."
+        )
+    if name not in GENERATORS and others and isinstance(others[0], list):
+        others[0] = np.asarray(others[0])
     is_target = others and hasattr(others[0], "shape")  # not a ragged list of labels
-    if not is_target or generator.__name__ in _WITHOUT_TARGET:
+    if not is_target or name in _WITHOUT_TARGET:
         return X, None, tuple(others)
     return X, others[0], tuple(others[1:])
+
+
+def generate_truth(name: str, params: Mapping[str, Any]) -> Any:
+    """Return a generator's truth, or None. Ours stands in for scikit-learn's."""
+    ours = name.replace("sklearn.datasets.", "sklearn_synth.")
+    generator = GENERATORS.get(ours) or find(name)
+    if "return_truth" not in inspect.signature(generator).parameters:
+        return None
+    return generator(**{**params, "return_truth": True})[-1]
 
 
 def split_rows(X: Any, y: Any, options: Mapping[str, Any]) -> Split:
@@ -50,66 +71,50 @@ def _has_classes(y: Any) -> bool:
     return y.dtype.kind != "f" or bool(np.isin(y, [-1, 1]).all())  # make_hastie_10_2
 
 
-def take_rows(data: Any, rows: np.ndarray) -> Any:
-    """Return some rows, also of a sparse format that has no indexing."""
-    return safe_indexing(*indexable(data), rows)
-
-
 def corrupt(
+    corruptors: Sequence[Any], X: Any, y: Any, split: Split | None
+) -> tuple[Any, Any, Split | None, list[np.ndarray], np.ndarray | None]:
+    """Return X, y, the split, the masks, and the rows kept if a sampler picked some."""
+    masks: list[np.ndarray] = []
+    uses: list[SeedUse] = []
+    rows = None
+    for corruptor in corruptors:
+        uses += separate_seeds(corruptor, X, uses)
+        X, y, mask, kept = _corrupt_parts(corruptor, X, y, split)
+        if kept is not None:
+            masks = [earlier[kept] for earlier in masks]
+            rows = kept if rows is None else rows[kept]
+            split = split and Split(*(np.flatnonzero(np.isin(kept, p)) for p in split))
+        masks.append(mask)
+    return X, y, split, masks, rows
+
+
+def _corrupt_parts(
     corruptor: Any, X: Any, y: Any, split: Split | None
-) -> tuple[Any, Any, np.ndarray]:
-    """Return X and y after fitting one corruptor, and the mask of what it changed."""
+) -> tuple[Any, Any, np.ndarray, np.ndarray | None]:
     # Rows keep their order within a part, which a BlockMasker's runs depend on.
     parts = [np.sort(rows) for rows in split or [np.arange(X.shape[0])]]
-    if hasattr(corruptor, "fit_resample"):
-        return X, *_corrupt_target(corruptor, X, y, parts)
-    corruptor.set_output(transform="default")
-    if X.ndim > 2:  # images, pixel by pixel
-        if not hasattr(corruptor, "get_mask"):
-            raise ValueError(
-                f"{corruptor!r} cannot append columns to images. Use layout='flat'."
-            )
-        pixels, mask = _corrupt_features(corruptor, X.reshape(len(X), -1), parts)
-        return pixels.reshape(X.shape), y, mask.reshape(X.shape)
-    X, mask = _corrupt_features(corruptor, X, parts)
-    return X, y, mask
+    train, *held_out = [(take_rows(X, rows), take_rows(y, rows)) for rows in parts]
+    first = apply_corruptor(corruptor, *train)
+    fitted = [] if is_sampler(corruptor) else first.corruptors
+    results = [first, *(apply_corruptor(fitted, *part, fit=False) for part in held_out)]
+    sources = np.concatenate([p[r.rows] for p, r in zip(parts, results, strict=True)])
+    order = np.argsort(sources, kind="stable")
+    kept = None if np.array_equal(first.rows, range(len(parts[0]))) else sources[order]
+    if first.X is not train[0]:
+        X = _merge([result.X for result in results], order)
+    if is_sampler(corruptor):
+        y = _merge([result.y for result in results], order)
+    masks = [r.y_mask if is_sampler(corruptor) else r.X_mask for r in results]
+    return X, y, _merge(masks, order), kept
 
 
-def _corrupt_target(
-    corruptor: Any, X: Any, y: Any, parts: list[np.ndarray]
-) -> tuple[Any, np.ndarray]:
-    if y is None:
-        raise ValueError(f"{corruptor!r} needs a y, but the generator returns none.")
-    train, *held_out = parts
-    _, changed = corruptor.fit_resample(take_rows(X, train), take_rows(y, train))
-    mask = np.zeros(y.shape, dtype=bool)
-    mask[train] = corruptor.mask_
-    return _merge([changed, *(take_rows(y, rows) for rows in held_out)], parts), mask
-
-
-def _corrupt_features(
-    corruptor: Any, X: Any, parts: list[np.ndarray]
-) -> tuple[Any, np.ndarray]:
-    clean = [take_rows(X, rows) for rows in parts]
-    pieces = [corruptor.fit_transform(clean[0]), *map(corruptor.transform, clean[1:])]
-    X_new = _merge(pieces, parts)
-    mask = np.zeros(X_new.shape, dtype=bool)
-    mask[:, X.shape[1] :] = True  # appended columns
-    if hasattr(corruptor, "get_mask"):
-        roles = ["train", "test", "test"]
-        for role, rows, piece in zip(roles, parts, clean, strict=False):
-            if corruptor.apply_to in ("both", role):
-                mask[rows] = corruptor.get_mask(piece)
-    return X_new, mask
-
-
-def _merge(pieces: list[Any], parts: list[np.ndarray]) -> Any:
+def _merge(pieces: list[Any], order: np.ndarray) -> Any:
     """Put the parts together again, with the rows in their first order."""
-    if len(pieces) == 1:
-        return pieces[0]
-    order = np.argsort(np.concatenate(parts))
     if isinstance(pieces[0], np.ndarray):
         return np.concatenate(pieces)[order]
+    if sparse.issparse(pieces[0]):
+        return sparse.vstack(pieces, format="csr")[order]
     if isinstance(pieces[0], pd.DataFrame):
         # pandas makes objects of categories unless all parts declare the same levels.
         dtypes = {
@@ -117,4 +122,6 @@ def _merge(pieces: list[Any], parts: list[np.ndarray]) -> Any:
             for name in pieces[0].select_dtypes("category")
         }
         pieces = [piece.astype(dtypes) for piece in pieces]
-    return pd.concat(pieces).iloc[order].reset_index(drop=True)
+    merged = pd.concat(pieces).iloc[order]
+    is_counter = merged.index.equals(pd.RangeIndex(len(merged)))
+    return merged.reset_index(drop=True) if is_counter else merged

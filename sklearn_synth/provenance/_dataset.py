@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,13 @@ import numpy as np
 
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.provenance._archive import read_archive, write_archive
-from sklearn_synth.provenance._building import take_rows
-from sklearn_synth.provenance._codec import decode, encode
+from sklearn_synth.corruption._apply import is_sampler, take_rows
+from sklearn_synth.provenance._archive import write_archive
+from sklearn_synth.provenance._codec import encode
 from sklearn_synth.provenance._differences import differences
-from sklearn_synth.provenance._recipe import Recipe
 from sklearn_synth.studies import Split
 
-_DATA = ("X", "y", "split", "masks", "extras")
+_DATA = ("X", "y", "split", "masks", "extras", "rows")
 _MAX_LISTED = 10
 
 
@@ -29,20 +29,22 @@ class Dataset:
     Attributes
     ----------
     X : ndarray, DataFrame or sparse matrix of shape (n_samples, ...)
-        The features after corruption, with all rows in the generator's order.
+        The features after corruption, with the rows in the generator's order.
     y : ndarray, Series, sparse matrix or None
         The target after corruption. None if the generator has no target.
     split : named tuple of three ndarrays, or None
         The row positions of ``train``, ``validation`` and ``test``.
     masks : tuple of ndarray of bool
         For each corruptor, the cells that it changed or appended. A mask has the shape
-        of y, or the shape that X had after that corruptor.
+        of y, or the rows of X and the columns that it had after that corruptor.
     extras : tuple
         What else the generator returned, such as the ``coef`` of ``make_regression``.
     recipe : Recipe
         The recipe, with every seed filled in.
     versions : dict of str
         The versions of Python and of the libraries that built the data.
+    rows : ndarray or None
+        If a sampler picked rows, the position of each row in the generator's output.
 
     Examples
     --------
@@ -66,18 +68,27 @@ class Dataset:
     split: Split | None
     masks: tuple[np.ndarray, ...]
     extras: tuple[Any, ...]
-    recipe: Recipe
+    recipe: Any  # a Recipe, whose module imports this one
     versions: dict[str, str]
+    rows: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         n_rows = self.X.shape[0]
-        others = [part for part in (self.y, *self.masks) if part is not None]
+        others = [part for part in (self.y, self.rows, *self.masks) if part is not None]
         if any(part.shape[0] != n_rows for part in others):
             raise ValueError(f"y and the masks should have the {n_rows} rows of X.")
         if self.split is not None:
             rows = np.sort(np.concatenate(self.split))
             if len(rows) != n_rows or (rows != np.arange(n_rows)).any():
                 raise ValueError(f"split should hold each of the {n_rows} rows once.")
+
+    @cached_property
+    def truth(self) -> Any:
+        """The generator's truth, before any damage; None if it offers none.
+
+        The first use runs the generator.
+        """
+        return self.recipe._truth()
 
     def part(self, name: str) -> tuple[Any, Any]:
         """Return the rows of one part of the split.
@@ -97,13 +108,13 @@ class Dataset:
         if name not in Split._fields:
             raise ValueError(f"name should be one of {Split._fields}, got {name!r}.")
         rows = getattr(self.split, name)
-        y = None if self.y is None else take_rows(self.y, rows)
-        return take_rows(self.X, rows), y
+        return take_rows(self.X, rows), take_rows(self.y, rows)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the data, the recipe, the versions and checksums to one file.
 
-        If that fails, a file already at `path` stays whole. Nothing is pickled.
+        If that fails, a file already at `path` stays whole. A read-only file is
+        not replaced. Nothing is pickled.
 
         Parameters
         ----------
@@ -166,60 +177,7 @@ class Dataset:
             sizes = (f"{k} {len(rows):,}" for k, rows in self.split._asdict().items())
             lines.append(f"split: {', '.join(sizes)}")
         for corruptor, mask in zip(self.recipe.corruptors, self.masks, strict=False):
-            lines.append(f"{type(corruptor).__name__}: {mask.sum():,} cells")
+            name = getattr(corruptor, "name", type(corruptor).__name__)
+            picks = self.rows is not None and is_sampler(corruptor) and not mask.any()
+            lines.append(name if picks else f"{name}: {mask.sum():,} cells")
         return "\n  ".join(lines)
-
-
-def load_dataset(path: str | os.PathLike[str]) -> Dataset:
-    """Read a file that :meth:`Dataset.save` wrote.
-
-    Loading unpickles nothing and runs no generator. To check that the recipe still
-    gives the data, call :meth:`Dataset.verify`. See :ref:`file_format` for the limits.
-
-    Parameters
-    ----------
-    path : str or path-like
-        The file.
-
-    Returns
-    -------
-    dataset : Dataset
-        The data with its dtypes, and its recipe.
-
-    Raises
-    ------
-    ValueError
-        If the file is truncated, altered, of a newer format or past a size limit.
-
-    Examples
-    --------
-    >>> from tempfile import TemporaryDirectory
-    >>> from sklearn_synth import LabelFlipper, Recipe, load_dataset
-    >>> recipe = Recipe("make_spirals", {"n_samples": 90}, [LabelFlipper(0.1)])
-    >>> with TemporaryDirectory() as folder:
-    ...     recipe.build().save(f"{folder}/spirals.zip")
-    ...     dataset = load_dataset(f"{folder}/spirals.zip")
-    >>> dataset.verify()
-    >>> dataset
-    Dataset from sklearn_synth.make_spirals
-      X: (90, 2)
-      y: (90,)
-      LabelFlipper: 9 cells
-    """
-    with Path(path).open("rb") as file:
-        try:
-            return _assemble(*read_archive(file))
-        # zipfile, json, NumPy and pandas each have their own ways to reject bad bytes.
-        except Exception as error:
-            cause = str(error).rstrip(".")
-            if type(error) is not ValueError:
-                cause = f"it is damaged ({type(error).__name__}: {cause})"
-            raise ValueError(f"Cannot load {path}: {cause}.") from error
-
-
-def _assemble(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Dataset:
-    recipe = Recipe._decode(manifest["recipe"], arrays)
-    X, y, split, masks, extras = (decode(manifest["data"][n], arrays) for n in _DATA)
-    split = None if split is None else Split(*split)
-    versions = dict(manifest["versions"])
-    return Dataset(X, y, split, tuple(masks), tuple(extras), recipe, versions)

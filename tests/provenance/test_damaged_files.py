@@ -96,10 +96,27 @@ def test_other_files(path):
 
 
 def test_a_newer_format_is_named_whatever_else_has_changed(path):
-    manifest = {"format": "sklearn_synth.dataset", "format_version": 2}
+    manifest = {"format": "sklearn_synth.dataset", "format_version": 3}
     for compression in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         content = pack({"manifest.json": json.dumps(manifest)}, compression)
-        assert_refused(path, content[:-1] + b"-", "in format 2.*newer sklearn_synth")
+        assert_refused(path, content[:-1] + b"-", "in format 3.*newer sklearn_synth")
+
+
+NOISE = ["recipe", "params", "noise"]
+
+
+def distribution(name):
+    kwds = {"type": "dict", "keys": [], "values": []}
+    return {"type": "distribution", "name": name, "args": [], "kwds": kwds}
+
+
+def test_loading_runs_no_generator_for_a_truth(members, path):
+    params = {"type": "dict", "keys": ["n_samples"], "values": ["too many"]}
+    truth = {"type": "truth", "name": "sklearn_synth.make_xor", "params": params}
+    path.write_bytes(edited(members, NOISE, truth))
+    dataset = load_dataset(path)
+    with pytest.raises(ValueError, match="n_samples"):
+        dataset.verify()
 
 
 @pytest.mark.parametrize(
@@ -114,6 +131,13 @@ def test_a_newer_format_is_named_whatever_else_has_changed(path):
         (["data", "y", "data", "shape"], [10**15], "declares y/data.npy"),
         (["data", "y", "data", "member"], "split/0.npy", "declares split/0.npy"),
         (["data", "X", "index", "data", "bounds"], [0, 10**15, 1], "Length mismatch"),
+        (["format_version"], 0, "in format 0"),
+        (["data", "rows"], {"type": "na"}, "damaged"),
+        (NOISE, {"type": "registered", "name": "os.system"}, "'os.system' is not"),
+        (NOISE, {"type": "truth", "name": "fetch_openml", "params": []}, "a make_"),
+        (NOISE, distribution("bootstrap"), "not a distribution of scipy.stats"),
+        (NOISE, distribution("rv_continuous"), "not a distribution of scipy.stats"),
+        (NOISE, distribution("gamma"), "missing 1 required"),
         (
             ["data", "extras"],
             [{"type": "scalar", "dtype": "V8", "value": 10**12}],

@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,23 @@ def test_parameters_of_corruptors_come_back_exactly(path):
     assert masker.columns == slice(1, None)
     pd.testing.assert_frame_equal(flipper.transition_matrix, matrix)
     dataset.verify()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        timedelta(days=-1, microseconds=5),
+        np.timedelta64(3, "D"),
+        np.datetime64("2020-02-29"),
+        pd.Timedelta(hours=1),
+        pd.Timestamp("1970-01-01"),
+        pd.Series(pd.to_datetime(["2020-07-01", None])).dt.tz_localize("Europe/Paris"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_times_come_back_exactly(dataset, value, path):
+    original = replace(dataset, recipe=Recipe("make_xor", {"noise": value}))
+    assert_identical(reloaded(original, path).recipe.params["noise"], value)
 
 
 DTYPES = hnp.boolean_dtypes() | hnp.integer_dtypes() | hnp.floating_dtypes()

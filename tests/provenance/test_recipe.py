@@ -23,6 +23,7 @@ from sklearn_synth import (
     Recipe,
     ResponseContaminator,
     load_dataset,
+    make_pipeline,
     make_xor,
     train_validation_test_split,
 )
@@ -272,3 +273,40 @@ def test_corruptors_with_one_seed_do_independent_damage():
     assert (first & second).sum() == pytest.approx(0.2**2 * 600, abs=4 * 4)
     assert not hasattr(dataset.recipe.corruptors[0], "mask_")
     dataset.verify()
+
+
+def test_a_chain_is_kept_as_its_steps():
+    masker, flipper = MCARMasker(), LabelFlipper()
+    flat = Recipe(make_xor, {}, [masker, flipper])
+    assert Recipe(make_xor, {}, make_pipeline(masker, flipper)) == flat
+    assert Recipe(make_xor, {}, [[masker], make_pipeline(flipper, None)]) == flat
+
+
+def test_one_seed_on_different_columns_is_left_alone():
+    """Release 0.1.0 accepted such a pair, so its files depend on this."""
+    first, second = (MCARMasker(columns=[j], random_state=0) for j in (0, 2))
+    steps = [first, DistractorFeatures(1, random_state=0)]
+    before = Recipe(make_xor, {"random_state": 0}, steps).build()
+    after = Recipe(make_xor, {"random_state": 0}, [*steps, second]).build()
+    assert_same(after.X, second.fit_transform(before.X))
+
+
+def test_the_truth_is_the_generators(path):
+    Recipe(make_xor, {"noise": 0.3}, [LabelFlipper()]).build().save(path)
+    X, _, expected = make_xor(noise=0.3, return_truth=True)
+    assert_same(load_dataset(path).truth.predict_proba(X), expected.predict_proba(X))
+    assert Recipe(sklearn.datasets.make_moons, {"noise": 0.3}).build().truth is not None
+    assert Recipe("make_s_curve").build().truth is None
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in sklearn.datasets.__all__ if name.startswith("make_")]
+)
+def test_a_bare_name_gives_scikit_learns_data(name):
+    params = {**REQUIRED.get(name, {}), "random_state": 0}
+    bare, theirs = (
+        Recipe(g, params).build() for g in (name, f"sklearn.datasets.{name}")
+    )
+    assert_same(bare.X, theirs.X)
+    if theirs.y is not None:
+        assert_same(bare.y, theirs.y)
