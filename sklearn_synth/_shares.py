@@ -1,8 +1,14 @@
 """Shares that sum to one: checking them, and turning them into exact counts."""
 
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+Sizes: TypeAlias = int | Sequence[int] | np.ndarray
+
+MAX_CLASSES = 100_000
 # Wide enough for shares that were stored as float32.
 _SUM_TOLERANCE = 1e-6
 
@@ -32,6 +38,41 @@ def check_shares(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.nda
         subject = name if shares.ndim == 1 else f"Each row of {name}"
         raise ValueError(f"{subject} must sum to 1, got {totals.round(7)}.")
     return shares / totals[..., None]
+
+
+def total_rows(n_samples: Any) -> int:
+    """Return the number of rows in a total, or in one count per class."""
+    sizes = np.array([n_samples] if np.isscalar(n_samples) else n_samples, dtype=object)
+    if not (
+        sizes.ndim == 1
+        and all(isinstance(size, int | np.integer) and size >= 0 for size in sizes)
+        and any(sizes)
+    ):
+        raise ValueError(
+            "n_samples must be a positive integer, or one non-negative integer per "
+            f"class with a positive sum, got {n_samples!r}."
+        )
+    return sum(int(size) for size in sizes)
+
+
+def class_priors(n_samples: Sizes, n_classes: int) -> tuple[float, ...] | None:
+    """Return the priors that counts per class imply, or None for equal priors.
+
+    A total implies equal priors even where it does not divide evenly, so that the
+    problem does not change with the number of rows.
+    """
+    if n_classes > MAX_CLASSES:
+        raise ValueError(f"Got {n_classes:,} classes; the limit is {MAX_CLASSES:,}.")
+    total = total_rows(n_samples)
+    if np.isscalar(n_samples):
+        return None
+    counts = np.asarray(n_samples)
+    if len(counts) != n_classes:
+        raise ValueError(
+            f"n_samples must be a total, or one count for each of the {n_classes} "
+            f"classes, got {len(counts)} counts."
+        )
+    return tuple(int(count) / total for count in counts)
 
 
 def apportion(totals: ArrayLike, shares: np.ndarray) -> np.ndarray:

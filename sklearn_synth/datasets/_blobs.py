@@ -8,19 +8,22 @@ from numpy.typing import ArrayLike
 from sklearn import datasets
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._shares import check_numbers
+from sklearn_synth._shares import Sizes, check_numbers, class_priors
 from sklearn_synth._validation import COUNT, NON_NEGATIVE, check_size
-from sklearn_synth.datasets._parameters import (
+from sklearn_synth.datasets._generator import (
     CLASS_SIZES,
+    deliver,
+    generator,
     sklearn_seed,
     sklearn_sizes,
-    validate_generator,
 )
-from sklearn_synth.truth._counts import Sizes, class_priors, total_rows
-from sklearn_synth.truth._mixture import MixtureTruth
+from sklearn_synth.distributions._mixture import Mixture
+from sklearn_synth.truth._base import check_rows
+from sklearn_synth.truth._schema import Schema
 
 
-@validate_generator(
+@generator(
+    seed_shapes_problem=True,
     n_samples=CLASS_SIZES,
     n_features=[COUNT],
     centers=[COUNT, "array-like", None],
@@ -101,15 +104,15 @@ def make_blobs(
         return_centers=True,
     )
     means = np.array(centers, dtype=np.float64)
-    # Full matrices can be large, so a truth that only names the columns has none.
-    truth = MixtureTruth(
+    # Full matrices can be large, so they are made only for a truth.
+    blobs = Mixture(
         means,
         _blob_covariances(cluster_std, *means.shape) if return_truth else np.empty(0),
         np.arange(len(means), dtype=np.int64),
         priors=class_priors(n_samples, len(means)),
-        as_frame=as_frame,
     )
-    X, y, *rest = truth._package(X, y.astype(np.int64, copy=False), return_truth)
+    schema = Schema.numeric(X.shape[1], as_frame)
+    X, y, *rest = deliver(X, y.astype(np.int64), blobs, schema, return_truth)
     return (X, y, centers, *rest) if return_centers else (X, y, *rest)
 
 
@@ -118,6 +121,7 @@ def _check_blobs(
 ) -> None:
     """Refuse what scikit-learn would turn into NaN, or into an absurd allocation."""
     if isinstance(centers, Integral):
+        class_priors(1, int(centers))
         check_size("So many centers", int(centers), n_features)
     elif centers is not None:
         shape = check_numbers(centers, "centers").shape
@@ -126,9 +130,7 @@ def _check_blobs(
                 f"centers must have shape (n_centers, n_features), got {shape}."
             )
         n_features = shape[1]
-    check_size(
-        "X for these n_samples and n_features", total_rows(n_samples), n_features
-    )
+    check_rows(n_samples, n_features)
     if len(check_numbers(center_box, "center_box")) != 2:
         raise ValueError(f"center_box must be a pair (low, high), got {center_box!r}.")
     for std in [cluster_std] if np.isscalar(cluster_std) else cluster_std:

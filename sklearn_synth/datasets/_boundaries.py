@@ -5,17 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
+from sklearn_synth._random import (
+    RandomStateLike,
+    derive_generator,
+    resolve_seed,
+)
+from sklearn_synth._shares import Sizes, class_priors
 from sklearn_synth._sklearn import Interval
-from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE, check_size
-from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
-from sklearn_synth.truth._arcs import SpiralsTruth
-from sklearn_synth.truth._counts import Sizes, class_priors, total_rows
-from sklearn_synth.truth._margin import MarginTruth
-from sklearn_synth.truth._xor import XORTruth
+from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE
+from sklearn_synth.datasets._generator import (
+    CLASS_SIZES,
+    generate_classes,
+    generator,
+)
+from sklearn_synth.distributions._arcs import Spirals
+from sklearn_synth.distributions._margin import Margin
+from sklearn_synth.distributions._xor import XOR
+from sklearn_synth.truth._base import check_rows
 
 
-@validate_generator(
+@generator(
     n_samples=CLASS_SIZES,
     n_classes=[Interval(Integral, 2, None, closed="left")],
     n_turns=[NON_NEGATIVE],
@@ -76,11 +85,13 @@ def make_spirals(
     0.15
     """
     priors = class_priors(n_samples, n_classes)
-    truth = SpiralsTruth(int(n_classes), float(n_turns), float(noise), priors, as_frame)
-    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
+    spirals = Spirals(int(n_classes), float(n_turns), float(noise), priors)
+    return generate_classes(
+        spirals, n_samples, shuffle, random_state, return_truth, as_frame
+    )
 
 
-@validate_generator(n_samples=CLASS_SIZES)
+@generator(n_samples=CLASS_SIZES)
 def make_xor(
     n_samples: Sizes = 600,
     *,
@@ -128,11 +139,18 @@ def make_xor(
     >>> bool(((X[:, 0] * X[:, 1] > 0) == y).all())
     True
     """
-    truth = XORTruth(float(noise), class_priors(n_samples, 2), as_frame)
-    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
+    xor = XOR(float(noise), class_priors(n_samples, 2))
+    return generate_classes(
+        xor, n_samples, shuffle, random_state, return_truth, as_frame
+    )
 
 
-@validate_generator(n_samples=CLASS_SIZES, n_features=[COUNT], margin=[POSITIVE])
+@generator(
+    seed_shapes_problem=True,
+    n_samples=CLASS_SIZES,
+    n_features=[COUNT],
+    margin=[POSITIVE],
+)
 def make_margin(
     n_samples: Sizes = 200,
     *,
@@ -195,15 +213,14 @@ def make_margin(
     >>> print(round(2 / np.linalg.norm(svm.coef_), 2))
     0.5
     """
-    check_size(
-        "X for these n_samples and n_features", total_rows(n_samples), n_features
-    )
+    check_rows(n_samples, n_features)
     priors = class_priors(n_samples, 2)
     rng = derive_generator(resolve_seed(random_state), "hyperplane")
     intercept = rng.uniform(-1, 1)
     normal = rng.standard_normal(n_features)
     normal /= np.linalg.norm(normal)
-    truth = MarginTruth(
-        normal, intercept, float(margin), float(noise), priors, as_frame
+    band = Margin(normal, intercept, float(margin), float(noise), priors)
+    hyperplane = {"coef_": normal[None].copy(), "intercept_": np.array([intercept])}
+    return generate_classes(
+        band, n_samples, shuffle, random_state, return_truth, as_frame, **hyperplane
     )
-    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)

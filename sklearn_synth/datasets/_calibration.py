@@ -106,7 +106,7 @@ def _check_reachable(noiseless: Any, name: str, bayes_error: float) -> None:
         raise ValueError(
             f"{unreachable} has {noiseless.bayes_error_:.4g} without any noise."
         )
-    if bayes_error > 0 and hasattr(noiseless, "priors_"):
+    if bayes_error > 0 and isinstance(noiseless, ClassificationTruth):
         chance = round(1 - noiseless.priors_.max(), 12)
         if bayes_error >= chance:
             raise ValueError(

@@ -7,20 +7,23 @@ import numpy as np
 from sklearn import datasets
 
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth._shares import Sizes, class_priors
 from sklearn_synth._sklearn import Interval
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.datasets._parameters import (
+from sklearn_synth.datasets._generator import (
     CLASS_SIZES,
+    deliver,
+    generator,
     sklearn_seed,
     sklearn_sizes,
-    validate_generator,
 )
-from sklearn_synth.truth._arcs import CirclesTruth, MoonsTruth
-from sklearn_synth.truth._counts import Sizes, class_priors
-from sklearn_synth.truth._curves import Friedman1Truth
+from sklearn_synth.distributions._arcs import Circles, Moons
+from sklearn_synth.distributions._functions import friedman1
+from sklearn_synth.truth._base import check_rows
+from sklearn_synth.truth._schema import Schema
 
 
-@validate_generator(n_samples=CLASS_SIZES, noise=[NON_NEGATIVE, None])
+@generator(n_samples=CLASS_SIZES, noise=[NON_NEGATIVE, None])
 def make_moons(
     n_samples: Sizes = 100,
     *,
@@ -71,18 +74,19 @@ def make_moons(
     >>> round(truth.bayes_error_, 2)
     0.02
     """
-    truth = MoonsTruth(float(noise or 0), class_priors(n_samples, 2), as_frame)
-    truth._check_size(n_samples)
+    arcs = Moons(float(noise or 0), class_priors(n_samples, 2))
+    check_rows(n_samples, 2)
     X, y = datasets.make_moons(
         sklearn_sizes(n_samples),
         shuffle=shuffle,
         noise=noise,
         random_state=sklearn_seed(random_state),
     )
-    return truth._package(X, y.astype(np.int64, copy=False), return_truth)
+    y = y.astype(np.int64, copy=False)
+    return deliver(X, y, arcs, Schema.numeric(2, as_frame), return_truth)
 
 
-@validate_generator(
+@generator(
     n_samples=CLASS_SIZES,
     noise=[NON_NEGATIVE, None],
     factor=[Interval(Real, 0, 1, closed="left")],
@@ -140,9 +144,8 @@ def make_circles(
     >>> truth.predict([[0.0, 0.6], [0.9, 0.0]])
     array([1, 0])
     """
-    priors = class_priors(n_samples, 2)
-    truth = CirclesTruth(float(factor), float(noise or 0), priors, as_frame)
-    truth._check_size(n_samples)
+    arcs = Circles(float(factor), float(noise or 0), class_priors(n_samples, 2))
+    check_rows(n_samples, 2)
     X, y = datasets.make_circles(
         sklearn_sizes(n_samples),
         shuffle=shuffle,
@@ -150,10 +153,11 @@ def make_circles(
         random_state=sklearn_seed(random_state),
         factor=factor,
     )
-    return truth._package(X, y.astype(np.int64, copy=False), return_truth)
+    y = y.astype(np.int64, copy=False)
+    return deliver(X, y, arcs, Schema.numeric(2, as_frame), return_truth)
 
 
-@validate_generator(n_features=[Interval(Integral, 5, None, closed="left")])
+@generator(n_features=[Interval(Integral, 5, None, closed="left")])
 def make_friedman1(
     n_samples: int = 100,
     n_features: int = 10,
@@ -199,9 +203,9 @@ def make_friedman1(
     >>> truth.bayes_error_
     2.25
     """
-    truth = Friedman1Truth(int(n_features), float(noise), as_frame)
-    truth._check_size(n_samples)
+    check_rows(n_samples, n_features)
     X, y = datasets.make_friedman1(
         n_samples, n_features, noise=noise, random_state=sklearn_seed(random_state)
     )
-    return truth._package(X, y, return_truth)
+    surface = friedman1(X.shape[1], float(noise))
+    return deliver(X, y, surface, Schema.numeric(X.shape[1], as_frame), return_truth)

@@ -6,18 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._shares import check_numbers, check_shares
+from sklearn_synth._shares import Sizes, check_numbers, check_shares, class_priors
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
-from sklearn_synth.truth._counts import Sizes, class_priors
-from sklearn_synth.truth._gaussians import standardize
-from sklearn_synth.truth._mixture import MixtureTruth
+from sklearn_synth.datasets._generator import (
+    CLASS_SIZES,
+    generate_classes,
+    generator,
+)
+from sklearn_synth.distributions._gaussians import split_covariance
+from sklearn_synth.distributions._mixture import Mixture
 
 # On the scale of correlations; wide enough for matrices that were stored as float32.
 _MATRIX_TOLERANCE = 1e-6
 
 
-@validate_generator(
+@generator(
     n_samples=CLASS_SIZES,
     means=["array-like"],
     covariances=[NON_NEGATIVE, "array-like"],
@@ -103,8 +106,10 @@ def make_gaussian_mixture(
                 "for weights to decide. Pass a total, or leave weights out."
             )
     covariances = _check_covariances(covariances, *means.shape)
-    truth = MixtureTruth(means, covariances, labels, weights, priors, as_frame)
-    return truth._generate(n_samples, random_state, return_truth, shuffle=shuffle)
+    mixture = Mixture(means, covariances, labels, weights, priors)
+    return generate_classes(
+        mixture, n_samples, shuffle, random_state, return_truth, as_frame
+    )
 
 
 def _check_labels(labels: ArrayLike | None, n_components: int) -> np.ndarray:
@@ -144,7 +149,7 @@ def _check_covariances(
 def _is_covariance(matrix: np.ndarray) -> bool:
     if (np.diag(matrix) < 0).any():
         return False
-    _, correlation = standardize(matrix)
+    _, correlation = split_covariance(matrix)
     return bool(
         abs(correlation - correlation.T).max() <= _MATRIX_TOLERANCE
         and np.linalg.eigvalsh(correlation)[0] >= -_MATRIX_TOLERANCE

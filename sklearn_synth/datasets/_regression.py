@@ -1,22 +1,25 @@
 """Regression problems: curves and time series."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from sklearn_synth._random import RandomStateLike
+from sklearn_synth._random import RandomStateLike, as_generator
+from sklearn_synth._shares import check_numbers
 from sklearn_synth._sklearn import Interval, StrOptions
 from sklearn_synth._validation import FINITE, POSITIVE
-from sklearn_synth.datasets._parameters import validate_generator
-from sklearn_synth.truth._curves import CURVES, CurveTruth
-from sklearn_synth.truth._series import SeriesTruth
+from sklearn_synth.datasets._generator import deliver, generator
+from sklearn_synth.distributions._functions import CURVES, curve
+from sklearn_synth.distributions._series import Series
+from sklearn_synth.truth._base import check_rows
+from sklearn_synth.truth._schema import Schema
 
 
-@validate_generator(
-    shape=[StrOptions(set(CURVES)), callable], heteroscedastic=["boolean"]
-)
+@generator(shape=[StrOptions(set(CURVES)), callable], heteroscedastic=["boolean"])
 def make_curve(
     n_samples: int = 400,
     *,
@@ -67,11 +70,25 @@ def make_curve(
     >>> truth.predict([[0.0], [1.0]]).round(3)
     array([0.   , 0.762])
     """
-    truth = CurveTruth(shape, float(noise), bool(heteroscedastic), as_frame)
-    return truth._generate(n_samples, random_state, return_truth)
+    check_rows(n_samples, 1)
+    mean = shape if isinstance(shape, str) else partial(_call_shape, shape)
+    problem = curve(mean, float(noise), bool(heteroscedastic))
+    X, y = problem.sample(n_samples, as_generator(random_state))
+    return deliver(X, y, problem, Schema.numeric(1, as_frame, ["x"]), return_truth)
 
 
-@validate_generator(
+def _call_shape(shape: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
+    # A copy, in case the user's function works in place.
+    mean = check_numbers(shape(x.copy()), "The result of shape(x)")
+    if mean.shape not in (x.shape, ()):
+        raise ValueError(
+            f"shape(x) must return one value for each x, an array of shape {x.shape}, "
+            f"got {mean.shape}."
+        )
+    return np.full(x.shape, mean)
+
+
+@generator(
     period=[POSITIVE],
     slope=[FINITE],
     amplitude=[FINITE],
@@ -147,16 +164,24 @@ def make_time_series(
     >>> truth.components_["level"].iloc[335:337].tolist()
     [0.0, 1.4]
     """
-    truth = SeriesTruth(
+    check_rows(n_samples, 1)
+    series = Series(
+        int(n_samples),
         float(period),
         float(slope),
         float(amplitude),
         float(noise),
         float(rho),
         _check_level_shifts(level_shifts or {}, n_samples),
-        as_frame,
     )
-    return truth._generate(n_samples, random_state, return_truth, record=return_truth)
+    errors = series.sample_errors(series.length, as_generator(random_state))
+    X, y = series.run(errors)
+    components = None
+    if return_truth:
+        terms = {**series.components(X[:, 0]), "error": errors}
+        components = pd.DataFrame(terms).rename_axis("time")
+    schema = Schema.numeric(1, as_frame, ["time"])
+    return deliver(X, y, series, schema, return_truth, components_=components)
 
 
 def _check_level_shifts(shifts: Mapping[Any, Any], n_samples: int) -> dict[int, float]:

@@ -5,15 +5,19 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sklearn_synth._random import RandomStateLike
-from sklearn_synth._shares import check_numbers
+from sklearn_synth._random import RandomStateLike, as_generator
+from sklearn_synth._shares import Sizes, check_numbers
 from sklearn_synth._sklearn import Interval, StrOptions
-from sklearn_synth.datasets._parameters import CLASS_SIZES, validate_generator
-from sklearn_synth.truth._counts import Sizes, class_priors
-from sklearn_synth.truth._shapes import SHAPES, ShapesTruth
+from sklearn_synth.datasets._generator import (
+    CLASS_SIZES,
+    generator,
+)
+from sklearn_synth.distributions._counts import class_counts, draw_labels
+from sklearn_synth.distributions._shapes import Shapes
+from sklearn_synth.truth._shapes import ShapesTruth, check_images
 
 
-@validate_generator(
+@generator(
     n_samples=CLASS_SIZES,
     size=[Interval(Integral, 16, None, closed="left")],
     center_range=["array-like"],
@@ -94,7 +98,7 @@ def make_shapes(
     >>> truth.geometry_["shape"].tolist()[::2]
     ['vertical', 'horizontal', 'diagonal', 'ring']
     """
-    truth = ShapesTruth(
+    shapes = Shapes(
         int(size),
         float(noise),
         _check_range(center_range, "center_range", 0, 1),
@@ -102,11 +106,11 @@ def make_shapes(
         _check_range(radius_range, "radius_range", 0, 0.5),
         int(n_distractors),
         layout,
-        class_priors(n_samples, len(SHAPES)),
     )
-    return truth._generate(
-        n_samples, random_state, return_truth, shuffle=shuffle, record=return_truth
-    )
+    priors, rng = check_images(n_samples, shapes), as_generator(random_state)
+    y = draw_labels(class_counts(n_samples, priors), rng, shuffle)
+    X, scenes = shapes.sample_images(y, rng)
+    return (X, y, ShapesTruth(shapes, priors, scenes)) if return_truth else (X, y)
 
 
 def _check_range(

@@ -1,15 +1,18 @@
 """A table of categorical and numeric columns."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sklearn_synth._random import RandomStateLike
+from sklearn_synth._random import RandomStateLike, as_generator
 from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import FINITE
-from sklearn_synth.datasets._parameters import validate_generator
-from sklearn_synth.truth._table import TableTruth
+from sklearn_synth.datasets._generator import deliver, generator
+from sklearn_synth.distributions._logistic import logistic_table
+from sklearn_synth.truth._base import check_rows
+from sklearn_synth.truth._schema import Schema
 
 _CATEGORICAL = {
     "channel": {"web": (0.5, 0.5), "store": (0.3, -0.3), "phone": (0.2, 0.0)},
@@ -18,9 +21,7 @@ _CATEGORICAL = {
 _NUMERIC = {"intensity": 0.8}
 
 
-@validate_generator(
-    categorical=[Mapping, None], numeric=[Mapping, None], intercept=[FINITE]
-)
+@generator(categorical=[Mapping, None], numeric=[Mapping, None], intercept=[FINITE])
 def make_mixed_table(
     n_samples: int = 600,
     *,
@@ -91,12 +92,20 @@ def make_mixed_table(
     columns = _CATEGORICAL if categorical is None else categorical
     slopes = _NUMERIC if numeric is None else numeric
     _check_names([*columns, *slopes])
-    truth = TableTruth(
-        {name: _check_levels(name, levels) for name, levels in columns.items()},
-        {name: _check_slope(name, slope) for name, slope in slopes.items()},
+    table = logistic_table(
+        [_check_levels(name, levels) for name, levels in columns.items()],
+        [_check_slope(name, slope) for name, slope in slopes.items()],
         float(intercept),
     )
-    return truth._generate(n_samples, random_state, return_truth)
+    check_rows(n_samples, table.n_features)
+    levels = {
+        j: pd.Index(list(names), tupleize_cols=False)
+        for j, names in enumerate(columns.values())
+    }
+    dtypes = {j: pd.CategoricalDtype(names) for j, names in levels.items()}
+    schema = Schema(table.n_features, "pandas", [*columns, *slopes], dtypes, levels)
+    X, y = table.sample(n_samples, as_generator(random_state))
+    return deliver(X, y, table, schema, return_truth)
 
 
 def _check_names(names: list[str]) -> None:
@@ -112,7 +121,7 @@ def _check_names(names: list[str]) -> None:
         seen.add(name)
 
 
-def _check_levels(name: str, levels: Any) -> dict[Hashable, tuple[float, float]]:
+def _check_levels(name: str, levels: Any) -> np.ndarray:
     where = f"categorical[{name!r}]"
     pairs = list(levels.values()) if isinstance(levels, Mapping) else []
     numbers = check_numbers(pairs, where)
@@ -122,7 +131,7 @@ def _check_levels(name: str, levels: Any) -> dict[Hashable, tuple[float, float]]
             f"(frequency, effect), got {levels!r}."
         )
     check_shares(numbers[:, 0], f"The frequencies in {where}", (len(numbers),))
-    return dict(zip(levels, map(tuple, numbers.tolist()), strict=True))
+    return numbers
 
 
 def _check_slope(name: str, slope: Any) -> float:

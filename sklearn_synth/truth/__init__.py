@@ -1,4 +1,4 @@
-"""The distributions behind the generators: sampling, posterior and Bayes error."""
+"""The best possible model of a distribution, as a fitted estimator."""
 
 from sklearn_synth.truth._classification import ClassificationTruth
 from sklearn_synth.truth._regression import RegressionTruth

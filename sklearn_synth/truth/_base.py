@@ -1,110 +1,108 @@
-"""What every truth shares: sampling, containers, and being a fitted estimator."""
+"""What both truths share: being a fitted estimator, and drawing fresh rows."""
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Self
 
-import narwhals.stable.v2 as nw
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils import Tags, check_consistent_length
 
-from sklearn_synth._random import RandomStateLike, as_generator
+from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
+from sklearn_synth._shares import Sizes, class_priors, total_rows
 from sklearn_synth._sklearn import validate_params
-from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size, reading_numbers
-from sklearn_synth.truth._counts import Sizes, total_rows
+from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size
+from sklearn_synth.distributions._base import Distribution
+from sklearn_synth.distributions._classes import Classes
+from sklearn_synth.truth._schema import Schema
+
+validate_sample = validate_params(
+    {"n_samples": [COUNT, "array-like"], "random_state": RANDOM_STATE},
+    prefer_skip_nested_validation=True,
+)
 
 
-class Problem(ABC):
-    """A distribution of (X, y) that rows can be drawn from."""
+def sample_stream(random_state: RandomStateLike) -> np.random.Generator:
+    """Return a stream that no generator uses, whatever its seed."""
+    return derive_generator(resolve_seed(random_state), "fresh rows")
 
-    as_frame: bool = False
+
+def check_rows(n_samples: Sizes, n_features: int) -> None:
+    """Refuse an X that the machine cannot hold."""
+    shape = total_rows(n_samples), n_features
+    check_size(f"X of shape {shape} (n_samples, n_features)", *shape)
+
+
+class Truth(BaseEstimator, ABC):
+    """The best possible model of a distribution, for X as a schema describes it."""
+
+    #: The generator's name and arguments that give this truth again, if any do.
+    _origin: tuple[str, dict[str, Any]] | None = None
+
+    def __init__(self, distribution: Distribution, schema: Schema) -> None:
+        self._distribution = distribution
+        self._schema = schema
 
     @property
-    @abstractmethod
     def n_features_in_(self) -> int:
-        """Number of features."""
+        """The number of features."""
+        return self._schema.n_columns
 
-    @abstractmethod
-    def _draw(self, n_samples: Any, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
-        """Return X and y, before they are put into their containers."""
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The names of the features, if the generator gave a frame."""
+        if self._schema.container == "array":
+            raise AttributeError("feature_names_in_ needs as_frame=True.")
+        return np.fromiter(self._schema.names, dtype=object)
 
-    @validate_params(
-        {"n_samples": [COUNT, "array-like"], "random_state": RANDOM_STATE},
-        prefer_skip_nested_validation=True,
-    )
+    @property
+    def is_series_(self) -> bool:
+        """Whether the rows are in time order, with the time in the first column."""
+        return self._distribution.n_times is not None
+
+    @cached_property
+    def bayes_error_(self) -> float:
+        """The lowest error rate, or mean squared error, that any model can reach.
+
+        It is computed on first use, and is the same on every run.
+        """
+        return self._distribution.bayes_error()
+
+    @validate_sample
     def sample(
         self, n_samples: Sizes, random_state: RandomStateLike = None
     ) -> tuple[Any, Any]:
-        """Draw fresh rows of the same problem.
+        """Draw fresh, independent rows; of a series, another run from time 0.
 
         Parameters
         ----------
         n_samples : int or array-like of shape (n_classes,)
-            Number of rows. Where classes are drawn separately, a total is split
-            among them by their priors, to the nearest row, and one count per class
-            works too.
+            Number of rows. Where the generator takes one count for each class, this
+            does too.
         random_state : int, RandomState, Generator or None, default=None
-            Source of randomness. Use another seed than the generator had: the same
-            one may repeat its draws.
+            Source of randomness. The generator's own seed gives fresh rows as well.
 
         Returns
         -------
-        X : ndarray or DataFrame
+        X : ndarray or DataFrame of shape (n_samples, n_features)
             The features, in the container that the generator gave.
         y : ndarray or Series of shape (n_samples,)
             The target.
         """
-        return self._generate(n_samples, random_state)
-
-    def _generate(
-        self,
-        n_samples: Sizes,
-        random_state: RandomStateLike,
-        return_truth: bool = False,
-        **options: bool,
-    ) -> tuple[Any, ...]:
-        """Return what a generator returns; `options` go to `_draw`."""
-        self._check_n_samples(n_samples)
-        X, y = self._draw(n_samples, as_generator(random_state), **options)
-        return self._package(X, y, return_truth)
-
-    def _check_n_samples(self, n_samples: Any) -> None:
+        check_rows(n_samples, self.n_features_in_)
         if not np.isscalar(n_samples):
-            raise ValueError(
-                "n_samples must be one integer, as this problem has no classes that "
-                f"are drawn separately, got {n_samples!r}."
-            )
-        self._check_size(n_samples)
-
-    def _check_size(self, n_samples: Any) -> None:
-        shape = total_rows(n_samples), self.n_features_in_
-        check_size(f"X of shape {shape} (n_samples, n_features)", *shape)
-
-    def _package(self, X: Any, y: Any, return_truth: bool) -> tuple[Any, ...]:
-        if self.as_frame:
-            X = pd.DataFrame(X, columns=self._feature_names(), copy=False)
-            y = pd.Series(y, name="target", copy=False)
-        return (X, y, self) if return_truth else (X, y)
-
-    def _feature_names(self) -> list[str]:
-        return [f"x{i}" for i in range(self.n_features_in_)]
-
-    def __sklearn_clone__(self) -> Self:
-        return copy.copy(self)
-
-
-class Truth(Problem, BaseEstimator):
-    """A problem that is also its own best model."""
-
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        """Names of the features, if the generator gave a frame."""
-        if not self.as_frame:
-            raise AttributeError("feature_names_in_ needs as_frame=True.")
-        return np.array(self._feature_names(), dtype=object)
+            source = getattr(self._distribution, "source", self._distribution)
+            if not isinstance(source, Classes):
+                raise ValueError(
+                    "n_samples must be one integer, as this problem has no classes "
+                    f"that are drawn separately, got {n_samples!r}."
+                )
+            class_priors(n_samples, len(source.classes))
+        X, y = self._distribution.sample(n_samples, sample_stream(random_state))
+        return self._schema.decode(X), self._schema.decode_target(y)
 
     def fit(
         self, X: Any, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
@@ -129,7 +127,7 @@ class Truth(Problem, BaseEstimator):
         self : object
             The truth, unchanged.
         """
-        X = self._check_columns(X)
+        X = self._schema.check(X)
         if y is not None:
             check_consistent_length(X, y, sample_weight)
             self._check_target(y)
@@ -159,36 +157,24 @@ class Truth(Problem, BaseEstimator):
     def _check_target(self, y: ArrayLike) -> None:
         """Raise if this problem cannot have produced `y`."""
 
-    def _check_columns(self, X: Any) -> Any:
-        """Return a frame as it is and all else as an array, if the columns are ours."""
-        frame = nw.from_native(X, eager_only=True, pass_through=True)
-        if isinstance(frame, nw.DataFrame):
-            self._check_names(frame.columns)
-        elif not isinstance(X, np.ndarray):
-            # As objects, the numbers in rows of mixed types stay numbers.
-            X = np.asarray(X, dtype=object)
-        if X.shape[1:] != (self.n_features_in_,):
-            raise ValueError(
-                f"X must be dense, of shape (n_samples, {self.n_features_in_}) as the "
-                f"generator gave it, got shape {X.shape}."
-            )
-        return X
+    def _evaluate(
+        self, X: Any, function: Callable[[Any], Any], *shape: int, dtype: Any = float
+    ) -> np.ndarray:
+        """Return a function of p(y | x) at a user's rows; `shape` is that of one."""
+        X = self._schema.check(X)
+        check_size(f"A result of shape {(len(X), *shape)}", len(X), *shape)
+        result, start = np.empty((len(X), *shape), dtype), 0
+        for block in self._schema.encode_blocks(X):
+            rows = slice(start, start := start + len(block))
+            result[rows] = self._distribution.evaluate(block, function)
+        return result
 
-    def _check_names(self, names: list[Any]) -> None:
-        positions = range(len(names))
-        unnamed = list(positions), [f"column_{i}" for i in positions]
-        expected = self._feature_names()
-        if names != expected and names not in unnamed:
-            raise ValueError(
-                f"X must have the columns {_abridge(expected)}, in that order, got "
-                f"{_abridge(names)}. Select or rename them, or pass an array."
-            )
+    @classmethod
+    def _get_param_names(cls) -> list[str]:
+        return []
 
-    def _check_X(self, X: Any) -> Any:
-        """Return finite features that can be sliced by row."""
-        X = self._check_columns(X)
-        with reading_numbers(X):
-            return check_array(X, input_name="X")
+    def __sklearn_clone__(self) -> Self:
+        return copy.copy(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -196,15 +182,15 @@ class Truth(Problem, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
+        tags.input_tags.allow_nan = self._schema.has_gaps
         return tags
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return self._distribution.describe()
 
     def __dir__(self) -> list[str]:
         # scikit-learn's dir() and HTML display read every attribute that is listed,
         # which would start the integration.
-        lazy = {"bayes_error_"} - vars(self).keys()
+        lazy = {"bayes_error_", "priors_", "support_"} - vars(self).keys()
         names = set(object.__dir__(self)) - lazy
         return [name for name in names if hasattr(self, name)]
-
-
-def _abridge(names: list[Any]) -> str:
-    return np.array2string(np.fromiter(names, object), separator=", ", threshold=12)

@@ -149,8 +149,40 @@ def test_counts_per_class_are_exact(make, container):
     assert (np.diff(y) < 0).any()
     _, y = make(container(counts), shuffle=False, random_state=0)
     assert_array_equal(y, classes.repeat(counts))
-    _, y = truth.sample(2 * sum(counts), random_state=1)
+    _, y = truth.sample(container([2 * count for count in counts]), random_state=1)
     assert_array_equal(np.sort(y), classes.repeat(counts).repeat(2))
+
+
+@generators(having("shuffle"))
+def test_small_samples_hold_the_rare_class_at_its_prior(make):
+    n_classes = len(make(return_truth=True, random_state=0)[2].classes_)
+    counts = [96, 4, 0, 0][:n_classes]
+    truth = make(counts, random_state=0, return_truth=True)[2]
+    rng = np.random.default_rng(0)
+    rare = np.array([(truth.sample(10, rng)[1] == 1).sum() for _ in range(500)])
+    assert rare.sum() == pytest.approx(200, abs=4 * np.sqrt(5000 * 0.04 * 0.96))
+    assert rare.var() == pytest.approx(10 * 0.04 * 0.96, rel=0.4)
+
+
+@generators(NAMES)
+@pytest.mark.parametrize("source", [int, np.random.RandomState, np.random.default_rng])
+def test_a_sample_is_fresh_even_with_the_seed_of_the_generator(make, source):
+    X, y, truth = make(60, random_state=source(0), return_truth=True)
+    fresh_X, fresh_y = truth.sample(60, random_state=source(0))
+
+    def rows(X, y):
+        cells = np.column_stack([numbers(X).reshape(60, -1), y])
+        return set(map(tuple, cells.tolist()))
+
+    assert not rows(X, y) & rows(fresh_X, fresh_y)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter"), [("make_spirals", "n_classes"), ("make_blobs", "centers")]
+)
+def test_too_many_classes_are_refused_before_memory_fills(name, parameter):
+    with pytest.raises(ValueError, match="100,000,000 classes; the limit"):
+        getattr(datasets, name)(**{parameter: 10**8})
 
 
 @generators(having("as_frame"))

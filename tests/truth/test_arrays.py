@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from sklearn_synth.truth._arrays import unit_circle
+from sklearn_synth.distributions._arrays import unit_circle
 
 
 def test_unit_circle_is_as_exact_as_numpy():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from sklearn_synth._shares import apportion
-from sklearn_synth.truth._counts import draw_labels
+from sklearn_synth.distributions._counts import draw_labels
 
 COUNTS = st.lists(st.integers(0, 3000), min_size=1, max_size=9).filter(any)
 

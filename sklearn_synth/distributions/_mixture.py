@@ -8,19 +8,17 @@ import numpy as np
 from scipy.special import chdtri, ndtr, ndtri
 
 from sklearn_synth._shares import apportion
-from sklearn_synth.truth._arrays import blocks
-from sklearn_synth.truth._classification import ClassificationTruth
-from sklearn_synth.truth._conditional import bayes_rule, within_reach
-from sklearn_synth.truth._counts import Sizes, class_counts, draw_labels
-from sklearn_synth.truth._gaussians import Gaussians
-from sklearn_synth.truth._integration import pick
+from sklearn_synth.distributions._arrays import blocks
+from sklearn_synth.distributions._classes import Classes, bayes_rule, within_reach
+from sklearn_synth.distributions._counts import class_counts, draw_labels, pick
+from sklearn_synth.distributions._gaussians import Gaussians
 
 # Blocks shrink no further than this: matrix products need many rows to be fast.
 _WIDEST = 128
 
 
-@dataclass(eq=False, repr=False)
-class MixtureTruth(ClassificationTruth):
+@dataclass(eq=False)
+class Mixture(Classes):
     """Gaussian components, each of which belongs to a class.
 
     `covariances` has one variance or one matrix for each component. `weights` gives
@@ -32,28 +30,23 @@ class MixtureTruth(ClassificationTruth):
     labels: np.ndarray
     weights: np.ndarray | None = None
     priors: tuple[float, ...] | None = None
-    as_frame: bool = False
 
     @property
-    def n_features_in_(self) -> int:
+    def n_features(self) -> int:
         return self.means.shape[1]
 
-    @property
-    def classes_(self) -> np.ndarray:
+    @cached_property
+    def classes(self) -> np.ndarray:
         return np.unique(self.labels)
 
-    @property
-    def priors_(self) -> np.ndarray:
-        """The probability of each class before X is seen."""
-        if self.priors is not None:
-            return np.array(self.priors)
-        if self.weights is not None:
+    def class_shares(self) -> np.ndarray:
+        if self.priors is None and self.weights is not None:
             return np.bincount(self._class_index, self.weights)
-        return np.full(len(self.classes_), 1 / len(self.classes_))
+        return super().class_shares()
 
     @cached_property
     def _class_index(self) -> np.ndarray:
-        return np.searchsorted(self.classes_, self.labels)
+        return np.searchsorted(self.classes, self.labels)
 
     @cached_property
     def _shares_of_class(self) -> np.ndarray:
@@ -63,50 +56,64 @@ class MixtureTruth(ClassificationTruth):
 
     @cached_property
     def _shares(self) -> np.ndarray:
-        return self.priors_[self._class_index] * self._shares_of_class
+        return self.class_shares()[self._class_index] * self._shares_of_class
 
     @cached_property
     def _gaussians(self) -> Gaussians:
         return Gaussians.from_moments(self.means, self.covariances)
 
     @property
-    def _width(self) -> int:
-        return len(self.means) + min(self.n_features_in_, _WIDEST)
+    def width(self) -> int:
+        return len(self.means) + min(self.n_features, _WIDEST)
 
-    def _check_n_samples(self, n_samples: Sizes) -> None:
-        self._check_size(n_samples)
+    def _members(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the components of a class that rows are asked of, and their shares."""
+        members = np.flatnonzero(self._class_index == index)
+        if not self._shares_of_class[members].any():
+            raise ValueError(
+                f"n_samples asks for rows of class {self.classes[index]}, but its "
+                "weights are all 0."
+            )
+        return members, self._shares_of_class[members]
 
     def _component_counts(self, n_samples: Any) -> np.ndarray:
-        if self.weights is not None and self.priors is None and np.isscalar(n_samples):
-            return apportion(int(n_samples), self.weights)  # type: ignore[arg-type]
+        if self.weights is not None and self.priors is None:
+            return apportion(int(n_samples), self.weights)
+        totals = class_counts(n_samples, self.class_shares())
         counts = np.zeros(len(self.means), dtype=np.int64)
-        for index, total in enumerate(class_counts(n_samples, self.priors_)):
-            members = self._class_index == index
-            if total and not self._shares_of_class[members].any():
-                raise ValueError(
-                    f"n_samples asks for rows of class {self.classes_[index]}, but "
-                    "its weights are all 0."
-                )
-            counts[members] = apportion(total, self._shares_of_class[members])
+        for index in np.flatnonzero(totals).tolist():
+            members, shares = self._members(index)
+            counts[members] = apportion(totals[index], shares)
         return counts
 
-    def _draw(
-        self, n_samples: Any, rng: np.random.Generator, shuffle: bool = True
-    ) -> tuple[Any, np.ndarray]:
+    def generate(
+        self, n_samples: Any, rng: np.random.Generator, shuffle: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.labels, kind="stable")
         counts = self._component_counts(n_samples)[order]
         components = order.take(draw_labels(counts, rng, shuffle))
-        X = rng.standard_normal((len(components), self.n_features_in_))
+        return self._place(components, rng), self.labels.take(components)
+
+    def sample_features(self, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        components = np.empty_like(y)
+        for index in np.unique(y).tolist():
+            members, shares = self._members(index)
+            rows = np.flatnonzero(y == index)
+            components[rows] = members[pick(shares, rng.random(len(rows)))]
+        return self._place(components, rng)
+
+    def _place(self, components: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        X = rng.standard_normal((len(components), self.n_features))
         for rows in blocks(*X.shape):
             X[rows] = self._gaussians.place(components[rows], X[rows])
-        return X, self.labels.take(components)
+        return X
 
-    def _posterior(self, X: np.ndarray) -> np.ndarray:
+    def conditional(self, X: np.ndarray) -> np.ndarray:
         return self._by_class(self._gaussians.log_density(within_reach(X)))
 
     def _by_class(self, log_density: np.ndarray) -> np.ndarray:
         by_component = bayes_rule(log_density, self._shares)
-        posterior = np.zeros((len(self.classes_), len(by_component)))
+        posterior = np.zeros((len(self.classes), len(by_component)))
         for index, column in zip(self._class_index, by_component.T, strict=True):
             posterior[index] += column
         return (posterior / posterior.sum(axis=0)).T
@@ -114,26 +121,26 @@ class MixtureTruth(ClassificationTruth):
     @cached_property
     def _essential(self) -> Gaussians:
         """The components in as few dimensions as keep the Bayes error."""
-        if self.covariances.ndim == 1 and self.n_features_in_ > len(self.means) + 1:
+        if self.covariances.ndim == 1 and self.n_features > len(self.means) + 1:
             return self._gaussians.in_span_of_means()
         return self._gaussians
 
     @property
-    def _n_latent(self) -> int:
+    def n_uniform(self) -> int:
         return 1 + self._essential.means.shape[1]
 
-    def _latent_posterior(self, unit: np.ndarray) -> np.ndarray:
+    def conditional_at(self, unit: np.ndarray) -> np.ndarray:
         normal = ndtri(unit[:, 1:])
         if self._essential is not self._gaussians:
-            n_others = self.n_features_in_ - len(self.means)
+            n_others = self.n_features - len(self.means)
             normal[:, -1] = np.sqrt(chdtri(n_others, unit[:, -1]))
         X = self._essential.place(pick(self._shares, unit[:, 0]), normal)
         return self._by_class(self._essential.log_density(X))
 
-    def _bayes_error(self) -> float:
+    def bayes_error(self) -> float:
         spread, *others = self._gaussians.spreads
-        if others or not len(self.means) == len(self.classes_) == 2:
-            return super()._bayes_error()
+        if others or not len(self.means) == len(self.classes) == 2:
+            return super().bayes_error()
         # Two Gaussians with one covariance have a closed form.
         gap = np.linalg.norm(np.dot(self.means[1] - self.means[0], spread.whiten))
         shares = self._shares

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from sklearn_synth.truth._conditional import LEAST_NOISE
+from sklearn_synth.distributions._classes import LEAST_NOISE
 
 # A singular matrix gets this much variance, relative to its columns' own, in the
 # directions where it has none. That is far above the rounding in its samples.
@@ -27,7 +27,7 @@ class _Spread:
             scale = np.sqrt(covariance)
             floored = np.maximum(scale, LEAST_NOISE)
             return cls(np.array(members), scale, 1 / floored, n_dims * np.log(floored))
-        scale, correlation = standardize(covariance)
+        scale, correlation = split_covariance(covariance)
         floored = np.maximum(scale, LEAST_NOISE)
         values, vectors = np.linalg.eigh(correlation)
         roots = np.sqrt(np.maximum(values, _LEAST_EIGENVALUE))
@@ -88,7 +88,7 @@ class Gaussians:
         return replace(self, means=np.pad(coordinates, [(0, 0), (0, 1)]))
 
 
-def standardize(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def split_covariance(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return deviations and correlations, whose accuracy does not depend on units."""
     scale = np.sqrt(np.diag(covariance))
     floored = np.maximum(scale, LEAST_NOISE)

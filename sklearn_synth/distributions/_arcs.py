@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy.special import i0e
 
-from sklearn_synth.truth._arrays import unit_circle
-from sklearn_synth.truth._conditional import LEAST_NOISE, PlanarTruth
-from sklearn_synth.truth._quadrature import Arcs
+from sklearn_synth.distributions._arrays import unit_circle
+from sklearn_synth.distributions._classes import LEAST_NOISE, Planar
+from sklearn_synth.distributions._quadrature import Arcs
 
 
-class ArcsTruth(PlanarTruth):
+class AlongArcs(Planar):
     """One arc per class, covered at a constant rate of turning."""
 
     @cached_property
@@ -21,10 +21,10 @@ class ArcsTruth(PlanarTruth):
         """The arcs, in the order of the classes."""
 
     @property
-    def _width(self) -> int:
-        return len(self.classes_) * self._arcs.n_panels
+    def width(self) -> int:
+        return len(self.classes) * self._arcs.n_panels
 
-    def _clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         arcs, progress = self._arcs, uniform[:, 0]
         points = unit_circle(arcs.starts.take(y) + arcs.turns * progress)
         points *= arcs.start_radius + (1 - arcs.start_radius) * progress
@@ -32,24 +32,23 @@ class ArcsTruth(PlanarTruth):
             points += arcs.centers.take(y)
         return _as_columns(points)
 
-    def _log_likelihood(self, X: np.ndarray) -> np.ndarray:
-        likelihood = self._arcs.likelihood(X, self.noise, self.priors_)
+    def log_likelihood(self, X: np.ndarray) -> np.ndarray:
+        likelihood = self._arcs.likelihood(X, self.noise, self.class_shares())
         with np.errstate(divide="ignore"):
             return np.log(likelihood)
 
 
-@dataclass(eq=False, repr=False)
-class SpiralsTruth(ArcsTruth):
+@dataclass(eq=False)
+class Spirals(AlongArcs):
     """Interleaved Archimedean spirals."""
 
     n_classes: int
     n_turns: float
     noise: float
     priors: tuple[float, ...] | None = None
-    as_frame: bool = False
 
     @property
-    def classes_(self) -> np.ndarray:
+    def classes(self) -> np.ndarray:
         return np.arange(self.n_classes, dtype=np.int64)
 
     @cached_property
@@ -57,19 +56,18 @@ class SpiralsTruth(ArcsTruth):
         start_radius = 0.15
         return Arcs(
             centers=np.zeros(self.n_classes, dtype=complex),
-            starts=self.n_turns * start_radius + self.classes_ / self.n_classes,
+            starts=self.n_turns * start_radius + self.classes / self.n_classes,
             start_radius=start_radius,
             turns=self.n_turns * (1 - start_radius),
         )
 
 
-@dataclass(eq=False, repr=False)
-class MoonsTruth(ArcsTruth):
+@dataclass(eq=False)
+class Moons(AlongArcs):
     """scikit-learn's two half circles, covered uniformly."""
 
     noise: float
     priors: tuple[float, ...] | None = None
-    as_frame: bool = False
 
     @cached_property
     def _arcs(self) -> Arcs:
@@ -81,19 +79,18 @@ class MoonsTruth(ArcsTruth):
         )
 
 
-@dataclass(eq=False, repr=False)
-class CirclesTruth(PlanarTruth):
+@dataclass(eq=False)
+class Circles(Planar):
     """scikit-learn's two concentric circles, covered uniformly."""
 
     factor: float
     noise: float
     priors: tuple[float, ...] | None = None
-    as_frame: bool = False
 
-    def _clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         return _as_columns(unit_circle(uniform[:, 0]) * np.where(y, self.factor, 1.0))
 
-    def _log_likelihood(self, X: np.ndarray) -> np.ndarray:
+    def log_likelihood(self, X: np.ndarray) -> np.ndarray:
         # The Rice density, without the factors that both circles share.
         precision = (1 / max(self.noise, LEAST_NOISE)) ** 2
         radii = np.array([1.0, self.factor])

@@ -6,29 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from sklearn_synth.truth._conditional import LEAST_NOISE, PlanarTruth
+from sklearn_synth.distributions._classes import LEAST_NOISE, Planar
 
 # From this distance or variance on, differences of the normal distribution function
 # lose more digits than the asymptotic form does.
 _ASYMPTOTIC = 1e7
 
 
-@dataclass(eq=False, repr=False)
-class XORTruth(PlanarTruth):
+@dataclass(eq=False)
+class XOR(Planar):
     """Class 1 fills the quadrants of a square where the signs agree."""
 
     noise: float
     priors: tuple[float, ...] | None = None
-    as_frame: bool = False
 
-    _n_uniform = 2
+    n_placing = 2
 
-    def _clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         points = 2 * uniform - 1
         np.copysign(points[:, 1], points[:, 0] * (y - 0.5), out=points[:, 1])
         return points
 
-    def _log_likelihood(self, X: np.ndarray) -> np.ndarray:
+    def log_likelihood(self, X: np.ndarray) -> np.ndarray:
         first, second = self._odds_of_crossing(np.abs(X)).T
         # The label looks right if neither coordinate crossed its axis, or both did.
         odds = np.maximum(first + second, np.finfo(float).tiny) / (1 + first * second)
@@ -47,9 +46,9 @@ class XORTruth(PlanarTruth):
         odds[near] = np.exp(step) * np.expm1(low - middle) / np.expm1(step)
         return odds
 
-    def _bayes_error(self) -> float:
-        if self.priors_[0] != self.priors_[1]:
-            return super()._bayes_error()
+    def bayes_error(self) -> float:
+        if np.ptp(self.class_shares()):
+            return super().bayes_error()
         if self.noise == 0:
             return 0.0
         z = 1 / self.noise

@@ -1,0 +1,63 @@
+"""Columns with any marginals, joined by a Gaussian copula."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from sklearn_synth.distributions._arrays import blocks
+from sklearn_synth.distributions._marginals import Marginal
+
+
+@dataclass(frozen=True, eq=False)
+class Copula:
+    """Each column is a function of one of some correlated standard normals.
+
+    With a `correlation` of None, they are independent and each draws in its own way.
+    """
+
+    marginals: Sequence[Marginal]
+    correlation: np.ndarray | None = None
+
+    @cached_property
+    def _root(self) -> np.ndarray | None:
+        """The symmetric root, which does not depend on LAPACK's choice of vectors."""
+        matrix = self.correlation
+        if matrix is None or np.count_nonzero(matrix) == len(matrix):
+            return None
+        values, vectors = np.linalg.eigh(matrix)
+        return vectors * np.sqrt(np.where(values > 1e-12, values, 0)) @ vectors.T
+
+    def select(self, columns: np.ndarray) -> "Copula":
+        """Return the distribution of some of the columns."""
+        matrix = self.correlation
+        return Copula(
+            [self.marginals[j] for j in columns],
+            None if matrix is None else matrix[np.ix_(columns, columns)],
+        )
+
+    def sample(self, n_samples: int, rng: np.random.Generator) -> np.ndarray:
+        if self.correlation is not None:
+            return self._transform(
+                rng.standard_normal((len(self.marginals), n_samples))
+            )
+        X = np.empty((n_samples, len(self.marginals)), order="F")
+        for column, marginal in zip(X.T, self.marginals, strict=True):
+            for rows in blocks(n_samples, 2):
+                column[rows] = marginal.sample(rows.stop - rows.start, rng)
+        return X
+
+    def rows_at(self, unit: np.ndarray) -> np.ndarray:
+        """Map uniform points of the unit cube to random rows."""
+        return self._transform(np.ascontiguousarray(ndtri(unit).T))
+
+    def _transform(self, normals: np.ndarray) -> np.ndarray:
+        """Turn independent normals, with a row for each column, into X in place."""
+        if self._root is not None:
+            for rows in blocks(normals.shape[1], min(len(normals), 32)):
+                normals[:, rows] = self._root @ normals[:, rows]
+        for column, marginal in zip(normals, self.marginals, strict=True):
+            column[:] = marginal.from_normal(column)
+        return normals.T

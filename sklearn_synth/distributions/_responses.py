@@ -1,0 +1,80 @@
+"""The distribution of a numeric y at each of some rows."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+_N_BISECTIONS = 24
+
+
+class StandardNormal:
+    """What is used of ``scipy.stats.norm()``, without its overhead for each call."""
+
+    cdf, ppf = staticmethod(ndtr), staticmethod(ndtri)
+
+    def mean(self) -> float:
+        return 0.0
+
+    def var(self) -> float:
+        return 1.0
+
+    def rvs(self, size: int, random_state: np.random.Generator) -> np.ndarray:
+        return random_state.standard_normal(size)
+
+
+class Components(NamedTuple):
+    """At some rows, y is ``center + scale * error`` with the chance `weights`."""
+
+    center: np.ndarray  # (n_rows, n_components)
+    scale: Any  # a number, or of the shape of center
+    error: Any  # a frozen SciPy distribution
+    weights: Any = 1.0  # broadcasts against center
+    rows: slice | np.ndarray = slice(None)
+
+    def means(self) -> np.ndarray:
+        return self.center + self.scale * self.error.mean()
+
+    def chance_below(self, y: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            errors = (y[self.rows, None] - self.center) / np.maximum(self.scale, 1e-300)
+            return self.error.cdf(errors)
+
+
+@dataclass(frozen=True)
+class Responses:
+    """A mixture for each row, whose weights sum to one over all the parts."""
+
+    n_rows: int
+    parts: list[Components]
+
+    def _expect(self, function: Any) -> np.ndarray:
+        total = np.zeros(self.n_rows)
+        for part in self.parts:
+            total[part.rows] += (part.weights * function(part)).sum(axis=1)
+        return total
+
+    def mean(self) -> np.ndarray:
+        return self._expect(Components.means)
+
+    def variance(self) -> np.ndarray:
+        mean = self.mean()[:, None]
+        return self._expect(
+            lambda part: (
+                (part.means() - mean[part.rows]) ** 2 + part.scale**2 * part.error.var()
+            )
+        )
+
+    def quantile(self, level: float) -> np.ndarray:
+        """Bisect between the lowest and the highest quantile of the components."""
+        low, high = np.full(self.n_rows, np.inf), np.full(self.n_rows, -np.inf)
+        for part in self.parts:
+            quantiles = part.center + part.scale * part.error.ppf(level)
+            low[part.rows] = np.minimum(low[part.rows], quantiles.min(axis=1))
+            high[part.rows] = np.maximum(high[part.rows], quantiles.max(axis=1))
+        for _ in range(_N_BISECTIONS if (low < high).any() else 0):
+            middle = (low + high) / 2
+            below = self._expect(lambda part, y=middle: part.chance_below(y)) < level
+            low, high = np.where(below, middle, low), np.where(below, high, middle)
+        return high
