@@ -6,35 +6,34 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import to_rgba_array
 from scipy.ndimage import gaussian_filter
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
-from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes
-from sklearn_synth.plotting._columns import Column, Features, read_target
+from sklearn_synth.plotting._columns import Column, Features, View, read_target
 from sklearn_synth.plotting._overlays import (
-    RESOLUTION,
     along,
     draw_bayes_boundary,
     draw_borders,
-    draw_true_curve,
+    draw_true_mean,
+    make_grid,
+    on_grid,
 )
 from sklearn_synth.plotting._points import Points, dots
+from sklearn_synth.plotting._rows import draw_plain
 from sklearn_synth.plotting._style import (
     AXES,
-    NEUTRAL,
     add_legend,
-    class_color,
     get_panels,
     in_words,
     set_title,
     shorten,
 )
-from sklearn_synth.plotting._svm import draw_margins, draw_tube, ring_support_vectors
+from sklearn_synth.plotting._svm import draw_support
 
 
 @validate_params(
@@ -64,8 +63,8 @@ def plot_boundaries(
     """Draw the decision regions of classifiers over their data, one panel each.
 
     Regressors of a single feature are drawn as curves. A support vector machine,
-    alone or at the end of a pipeline or a search, also shows its margins (for two
-    classes) or its tube.
+    alone or at the end of a pipeline or a search, also shows its support vectors, and
+    its margins (for two classes) or its tube.
 
     Parameters
     ----------
@@ -80,11 +79,10 @@ def plot_boundaries(
     classes : array-like, default=None
         All labels, in the order of their colours; see :func:`plot_dataset`.
     support_vectors : bool, default=True
-        Whether to circle the rows of X that are support vectors.
+        Whether to circle the rows of X that are support vectors, and to draw the
+        margins or the tube.
     legend : bool, default=True
         Whether to add a legend, which serves all panels.
-        The legend goes beside the axes if the figure has a layout engine and they are
-        in its last column, and otherwise inside them.
     ax : matplotlib Axes or array of them, default=None
         One for each model; by default in a new figure.
 
@@ -106,31 +104,32 @@ def plot_boundaries(
     named = models if isinstance(models, Mapping) else {_class_name(models): models}
     table = Features(X)
     target = read_target(y, table.n_rows)
-    columns = _check_problem(named, table)
+    view = _check_problem(named, table)
     fitted = [_fitted(model, table.source, y) for model in named.values()]
-    if len(columns) == 2:
+    if is_plane := table.n_columns == 2:
         known = Classes.find(target, classes, truth, *fitted)
         codes = known.encode(target)
-        points = Points.pick(columns[0], columns[1], codes)
+        points = Points.pick(view.columns[0], view.columns[1], codes)
     else:
-        points = Points.pick(columns[0], Column.read(target.name, target))
+        points = Points.pick(view.columns[0], Column.read(target.name, target))
 
-    axes = _panels(ax, len(named), points.aspect if len(columns) == 2 else None)
+    axes = _panels(ax, len(named), points.aspect if is_plane else None)
     for panel, name, model in zip(axes, named, fitted, strict=True):
-        if len(columns) == 2:
-            points.draw_classes(panel, known, codes)
-            _draw_regions(panel, model, table, points, known, truth)
+        limits = points.limits_on(panel)
+        if is_plane:
+            style = dots(panel, len(points.rows))
+            known.draw(panel, points.xy, codes[points.rows], style)
+            _draw_regions(panel, model, view, limits, known, truth)
         else:
-            _draw_fit(panel, model, table, points, truth)
+            _draw_fit(draw_plain(points, panel), model, view, along(limits), truth)
         if support_vectors:
-            ring_support_vectors(panel, model, table, points)
-        points.frame(panel, to_scale=len(columns) == 2)
+            draw_support(panel, model, view, points, limits)
+        points.frame(panel, to_scale=is_plane)
         set_title(panel, shorten(name))
         if ax is None and panel.get_subplotspec().colspan.start > 0:
             panel.set_ylabel("")
     if legend:
-        host = axes[_n_across(len(axes)) - 1 if ax is None else -1]
-        add_legend(*axes, host)
+        add_legend(*axes)
     return axes if isinstance(models, Mapping) else axes[0]
 
 
@@ -142,7 +141,7 @@ def _class_name(model: Any) -> str:
     )
 
 
-def _check_problem(models: Mapping[str, Any], table: Features) -> list[Column]:
+def _check_problem(models: Mapping[str, Any], table: Features) -> View:
     if not models:
         raise ValueError("models is empty; give an estimator or a dict of named ones.")
     for name, model in models.items():
@@ -152,11 +151,11 @@ def _check_problem(models: Mapping[str, Any], table: Features) -> list[Column]:
                 f"Cannot draw model {name!r} on {table.n_columns} features: a "
                 "classifier needs exactly two, and a regressor one."
             )
-    columns = [table.column(position) for position in range(table.n_columns)]
-    for column in columns:
+    view = View(table, list(range(table.n_columns)))
+    for column in view.columns:
         if not column.is_numeric:
             raise ValueError(f"Column {column.name!r} must be numeric to span a grid.")
-    return columns
+    return view
 
 
 def _fitted(model: Any, X: Any, y: Any) -> Any:
@@ -167,59 +166,36 @@ def _fitted(model: Any, X: Any, y: Any) -> Any:
     return model
 
 
-def _n_across(n_panels: int) -> int:
-    return 2 if n_panels == 4 else min(n_panels, 3)
-
-
 def _panels(ax: Any, n_panels: int, aspect: float | None) -> np.ndarray:
-    ncols = _n_across(n_panels)
+    ncols = min(n_panels, 2 if n_panels <= 4 else 3)
     nrows = math.ceil(n_panels / ncols)
-    height = 3 * min(aspect or 0.9, 1) + 0.8
-    size = (6.8, 4.2) if n_panels == 1 else (3.1 * ncols + 2.2, height * nrows)
+    width = 3.6 * ncols + (0.6 if n_panels < nrows * ncols else 2.2)
+    height = (3.5 * min(aspect or 0.8, 1) + 0.8) * nrows
+    size = (6.8, 4.2) if n_panels == 1 else (width, height)
     return get_panels(ax, n_panels, size, nrows=nrows, ncols=ncols, sharey=True)
 
 
 def _draw_regions(
-    ax: Axes, model: Any, table: Features, points: Points, classes: Classes, truth: Any
+    ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Classes, truth: Any
 ) -> None:
-    view = points.view(ax)
+    grid = make_grid(limits)
     # From predict, since a tuned threshold moves the boundary away from the scores'.
-    display = DecisionBoundaryDisplay.from_estimator(
-        model,
-        table.like(view),
-        grid_resolution=RESOLUTION,
-        eps=0,
-        response_method="predict",
-        plot_method="pcolormesh",
-        xlabel="",
-        ylabel="",
-        ax=ax,
-        zorder=0,
-        rasterized=True,
-    )
-    slots = [classes.slots[code] for code in classes.encode(model.classes_)]
-    shades = ListedColormap([(class_color(slot), 0.25) for slot in slots])
-    display.surface_.set(cmap=shades, clim=(-0.5, len(slots) - 0.5))
-
-    grid = np.array([display.xx0, display.xx1])
+    winner = on_grid(lambda X: classes.encode(model.predict(X)), view, grid)[..., 0]
+    shades = to_rgba_array(classes.colors, alpha=0.25)[winner]
+    extent: Any = limits.T.ravel()
+    ax.imshow(shades, origin="lower", extent=extent, aspect=ax.get_aspect(), zorder=0)
     # A slight blur takes the grid's steps out of the line.
-    regions = gaussian_filter(np.eye(len(slots))[display.response], 1, axes=(0, 1))
-    draw_borders(ax, grid, regions, colors="0.35", linewidths=0.9, zorder=1)
-    ax.plot([], [], color="0.35", linewidth=0.9, label="Model boundary")
+    regions = gaussian_filter(np.eye(len(classes.labels))[winner], 1, axes=(0, 1))
+    draw_borders(ax, grid, regions, colors="C0", linewidths=1.8, zorder=3)
+    ax.plot([], [], color="C0", linewidth=1.8, label="Model boundary")
     if truth is not None:
-        draw_bayes_boundary(ax, truth, table, view)
-    draw_margins(ax, model, table, grid)
-    ax.set(xlim=view[:, 0], ylim=view[:, 1])
+        draw_bayes_boundary(ax, truth, view, limits)
+    ax.set(xlim=limits[:, 0], ylim=limits[:, 1])
 
 
-def _draw_fit(
-    ax: Axes, model: Any, table: Features, points: Points, truth: Any
-) -> None:
-    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
-    x = along(points.view(ax))
-    fitted = np.ravel(model.predict(table.like(x[:, None].copy())))
-    ax.plot(x, fitted, color="C0", linewidth=2, label="Model", zorder=4)
+def _draw_fit(ax: Axes, model: Any, view: View, x: np.ndarray, truth: Any) -> None:
+    fitted = np.ravel(model.predict(view.rows_at(x[:, None])))
+    ax.plot(x, fitted, color="C0", linewidth=2.2, label="Model", zorder=4)
     if truth is not None:
-        draw_true_curve(ax, truth, table, x)
-    draw_tube(ax, model, x, fitted)
+        draw_true_mean(ax, truth, view.rows_at(x[:, None]), x)
     ax.margins(x=0)

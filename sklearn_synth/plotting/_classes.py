@@ -6,13 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 
 from sklearn_synth.plotting._columns import as_series, is_numeric
-from sklearn_synth.plotting._style import CLASS_COLORS, shorten
+from sklearn_synth.plotting._style import CLASS_COLORS, class_color, marker, shorten
 
 _MOST_CLASSES = 100
 # Whole numbers with more distinct values than this are taken for a response.
 _MOST_GUESSED = 20
+_RARE_SHARE = 0.2  # of the largest class
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,31 @@ class Classes:
             for label in self.labels
         ]
 
+    @property
+    def colors(self) -> np.ndarray:
+        return to_rgba_array([class_color(slot) for slot in self.slots])
+
     def encode(self, y: Any) -> np.ndarray:
         """Return the position of each label in `labels`, and -1 for a gap."""
         codes, found = pd.factorize(as_series(y))
         return np.array([*map(self.labels.index, found), -1])[codes]
+
+    def draw(
+        self, ax: Axes, xy: np.ndarray, codes: np.ndarray, style: dict[str, Any]
+    ) -> None:
+        """Scatter points in the colours and markers of their classes."""
+        colors, paths = self.colors, {}
+        for code in np.unique(codes):
+            look = {"color": colors[code], "marker": marker(self.slots[code])}
+            key = ax.scatter([], [], label=self.names[code], **look, **style)
+            paths[code] = key.get_paths()[0]
+        # Drawn one after another, the last class would seem to own every overlap.
+        # So the classes are interleaved, with the rare ones on top.
+        counts = np.bincount(codes)
+        is_rare = counts[codes] < _RARE_SHARE * counts.max(initial=0)
+        order = np.argsort(is_rare + np.random.default_rng(0).random(len(codes)))
+        drawn = ax.scatter(*xy[order].T, color=colors[codes[order]], **style)
+        drawn.set_paths([paths[code] for code in codes[order]])
 
 
 def holds_classes(y: pd.Series, declared: Any, truth: Any) -> bool:

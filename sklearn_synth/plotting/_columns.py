@@ -1,8 +1,10 @@
 """From a user's array or frame to the columns that go on a plot's axes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import cached_property
+from itertools import chain, islice
 from numbers import Integral
 from typing import Any, Self
 
@@ -14,6 +16,7 @@ from matplotlib.axis import Axis
 from pandas.api import types
 from scipy import sparse
 
+from sklearn_synth.corruption._apply import take_rows
 from sklearn_synth.plotting._style import PLAIN, shorten
 
 FEATURES = [Integral, str, "array-like", None]
@@ -60,6 +63,10 @@ class Column:
         jitter = np.random.default_rng(list(name.encode())).uniform(-1, 1, len(codes))
         return cls(name, np.where(codes < 0, np.nan, codes + 0.3 * jitter), levels)
 
+    @classmethod
+    def of_rows(cls, n_rows: int) -> Self:
+        return cls("Row", np.arange(n_rows, dtype=float))
+
     @property
     def is_numeric(self) -> bool:
         return self.levels is None and not self.is_date
@@ -78,7 +85,7 @@ class Column:
 class Features:
     """A user's X, read one column at a time."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Any, word: str = "Feature") -> None:
         if sparse.issparse(X):
             raise TypeError("X is sparse. Pass the columns to draw as a dense array.")
         if hasattr(X, "to_frame"):
@@ -98,20 +105,30 @@ class Features:
         self.names = (
             list(X.columns) if self.is_frame else [f"x{j}" for j in range(X.shape[1])]
         )
+        numbered = [f"{word} {j}" for j in range(self.n_columns)]
+        self.labels = (
+            self.names if self.is_frame else numbered if numbered[1:] else [word]
+        )
+
+    def take(self, rows: np.ndarray) -> "Features":
+        return Features(take_rows(self.source, rows))
+
+    def is_numeric(self, position: int) -> bool:
+        return is_numeric(self.series(position))
 
     def series(self, position: int) -> pd.Series:
         X = self.source
         return as_series(X.iloc[:, position] if hasattr(X, "iloc") else X[:, position])
 
     def column(self, position: int) -> Column:
-        return Column.read(self.names[position], self.series(position))
+        return Column.read(self.labels[position], self.series(position))
 
-    def choose(self, features: Any) -> list[int]:
-        """Return one or two positions; by default, numeric columns come first."""
+    def choose(self, features: Any, preferred: Iterable[int] = ()) -> list[int]:
+        """Return one or two positions; by default preferred, then numeric ones."""
         if features is None:
-            numeric = (j for j in range(self.n_columns) if is_numeric(self.series(j)))
-            first = [j for _, j in zip(range(2), numeric, strict=False)]
-            return list(dict.fromkeys([*first, *range(self.n_columns)]))[:2]
+            columns = range(self.n_columns)
+            numeric = islice(filter(self.is_numeric, chain(preferred, columns)), 4)
+            return list(dict.fromkeys([*numeric, *columns[:2]]))[:2]
         features = [features] if isinstance(features, str | Integral) else [*features]
         if len(features) not in (1, 2):
             raise ValueError(f"features must be one or two columns, got {features!r}.")
@@ -136,6 +153,39 @@ class Features:
             f"features must be positions or unique names of X's {self.n_columns} "
             f"columns, {shorten(self.names, 200)}; got {feature!r}."
         )
+
+
+@dataclass(frozen=True)
+class View:
+    """The one or two columns of a table that go on the axes."""
+
+    table: Features
+    positions: list[int]
+    held: dict[int, float] = field(default_factory=dict)  # values of other columns
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [self.table.column(position) for position in self.positions]
+
+    def determines(self, truth: Any) -> bool:
+        """Tell whether a truth is a function of these axes, and so can be drawn."""
+        return (
+            truth is not None
+            and set(used_columns(truth)) <= {*self.positions, *self.held}
+            and all(map(self.table.is_numeric, range(self.table.n_columns)))
+        )
+
+    def rows_at(self, points: np.ndarray) -> Any:
+        """Return the rows that lie at some points of the picture, for a model."""
+        rows = np.zeros((len(points), self.table.n_columns))
+        rows[:, list(self.held)] = list(self.held.values())
+        rows[:, self.positions] = points
+        return self.table.like(rows)
+
+
+def used_columns(truth: Any) -> list[int]:
+    everything = np.ones(truth.n_features_in_)
+    return np.flatnonzero(getattr(truth, "support_", everything)).tolist()
 
 
 def as_series(values: Any) -> pd.Series:
@@ -166,4 +216,4 @@ def read_target(y: Any, n_rows: int) -> pd.Series:
         )
     name = getattr(y, "name", None)
     series = Features(y).series(0) if len(shape) == 2 else as_series(y)
-    return series.rename("y" if name in (None, "") else name)
+    return series.rename("Target" if name in (None, "") else name)

@@ -1,25 +1,33 @@
 """A first look at any generated data."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes, holds_classes
-from sklearn_synth.plotting._columns import FEATURES, Column, Features, read_target
-from sklearn_synth.plotting._images import draw_images
-from sklearn_synth.plotting._overlays import (
-    along,
-    draw_band,
-    draw_bayes_boundary,
-    draw_bayes_thresholds,
-    draw_true_curve,
+from sklearn_synth.plotting._columns import (
+    FEATURES,
+    Column,
+    Features,
+    View,
+    read_target,
+    used_columns,
 )
-from sklearn_synth.plotting._points import Points, dots
+from sklearn_synth.plotting._images import draw_images
+from sklearn_synth.plotting._rows import (
+    draw_against_mean,
+    draw_classes,
+    draw_response,
+    draw_shaded,
+    draw_unlabelled,
+)
 from sklearn_synth.plotting._series import draw_series, is_series
-from sklearn_synth.plotting._style import AXES, NEUTRAL, PLAIN, add_legend, get_axes
+from sklearn_synth.plotting._style import AXES, add_legend, get_panels, set_title
+
+_N_PERIODS = 4
 
 
 @validate_params(
@@ -49,15 +57,17 @@ def plot_dataset(
     ============================ ====================================================
     data                         picture, and what `truth` adds
     ============================ ====================================================
-    classes                      a scatter; the Bayes boundary, if all features show
-    a response to one feature    a scatter; the true mean and a band round it
+    classes                      a scatter; the Bayes boundary, if its features show
+    a response to one feature    a scatter; the true mean, and the range of 95%
     a response to more features  a scatter coloured by y; or y against its true mean
     a time series                a line; the true mean, and a panel per component
+    a drift                      with `truth`, a panel for each quarter of the time
     images                       a row of examples per class; the shapes' names
     ============================ ====================================================
 
     A scatter shows at most about 5,000 rows, a fixed sample with every class in it,
-    and says how many it leaves out.
+    and says how many it leaves out. A row of a class that lacks one of the two
+    features is a tick on the axis of the other.
 
     Parameters
     ----------
@@ -68,25 +78,25 @@ def plot_dataset(
         The target. Without `truth` or `classes`, it is taken for classes if it is not
         numeric, or holds at most 20 distinct whole numbers.
     truth : truth, default=None
-        What the generator returned with ``return_truth=True``.
+        What the generator returned with ``return_truth=True``, or for damaged rows
+        its ``after(...)``.
     features : one or two column names or positions, default=None
-        The columns to draw; by default the first two, numeric ones first.
+        The columns to draw; by default the first two numeric ones, beginning with
+        those that `truth` uses.
     classes : array-like, default=None
         All labels, in the order of their colours. Without it the labels 0 to 9 always
         have the same colours, and others go by the categories of y or in sorted
         order; so give it to match figures that lack some text labels.
     legend : bool, default=True
         Whether to add a legend or a colour bar.
-        The legend goes beside the axes if the figure has a layout engine and they are
-        in its last column, and otherwise inside them.
     ax : matplotlib Axes or array of them, default=None
         Where to draw; by default in a new figure. A series with its truth takes five
-        axes, or one to leave out the components.
+        axes, or one to leave out the components. A drift takes one for each period.
 
     Returns
     -------
     ax : matplotlib Axes or ndarray of them
-        The axes drawn on: several only for a series with its components.
+        The axes drawn on: several only for a series with its components, or a drift.
 
     Examples
     --------
@@ -108,25 +118,24 @@ def plot_dataset(
             f"X has {table.n_columns} columns, and truth has {truth.n_features_in_}. "
             "Pass all of X, and choose the columns to draw with features."
         )
-    chosen = table.choose(features)
-    columns = [table.column(position) for position in chosen]
     if y is None:
-        ax = _draw_unlabelled(table, chosen, columns, truth, ax)
-    elif holds_classes(target := read_target(y, table.n_rows), classes, truth):
+        if truth is not None:
+            raise ValueError("truth is drawn over labelled rows: pass y too.")
+        return draw_unlabelled(View(table, table.choose(features)), ax)
+
+    target = read_target(y, table.n_rows)
+    known = None
+    if holds_classes(target, classes, truth):
         known = Classes.find(target, classes, truth)
-        ax = _draw_classes(table, chosen, columns, target, known, truth, ax)
-    else:
+    elif table.n_columns == 1 and is_series(time := table.column(0), truth):
         response = Column.read(target.name, target)
-        if table.n_columns == 1 and (
-            hasattr(truth, "components_") or (truth is None and is_series(columns[0]))
-        ):
-            return draw_series(table, columns[0], response, truth, ax, legend)
-        if len(columns) == 1:
-            ax = _draw_response(table, columns[0], response, truth, ax)
-        elif truth is not None and features is None:
-            ax = _draw_against_mean(table, response, truth, ax)
-        else:
-            ax = _draw_shaded(columns, response, ax, legend)
+        return draw_series(table, time, response, truth, ax, legend)
+    if getattr(truth, "is_series_", False):
+        return _draw_drift(table, features, target, known, truth, ax, legend)
+    view = View(
+        table, table.choose(features, () if truth is None else used_columns(truth))
+    )
+    ax = _draw_view(view, features is None, target, known, truth, ax, legend)
     if legend:
         add_legend(ax)
     return ax
@@ -140,71 +149,52 @@ def _as_images(X: Any, truth: Any) -> np.ndarray | None:
     return None
 
 
-def _draw_unlabelled(
-    table: Features, chosen: list[int], columns: list[Column], truth: Any, ax: Any
-) -> Axes:
-    if truth is not None:
-        raise ValueError("truth is drawn over labelled rows: pass y too.")
-    if len(columns) == 1:
-        columns = [Column("row", np.arange(table.n_rows, dtype=float)), *columns]
-    points = Points.pick(columns[0], columns[1])
-    ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
-    points.frame(ax, to_scale=len(chosen) == 2)
-    return ax
-
-
-def _draw_classes(
-    table: Features,
-    chosen: list[int],
-    columns: list[Column],
+def _draw_view(
+    view: View,
+    is_default: bool,
     y: pd.Series,
-    classes: Classes,
+    classes: Classes | None,
     truth: Any,
     ax: Any,
-) -> Axes:
-    codes = classes.encode(y)
-    points = Points.of_classes(columns, str(y.name), classes, codes)
-    ax = get_axes(ax)
-    points.draw_classes(ax, classes, codes)
-    shows_all = sorted(chosen) == list(range(table.n_columns))
-    if truth is not None and shows_all and all(c.is_numeric for c in columns):
-        if len(columns) == 1:
-            draw_bayes_thresholds(ax, truth, table, points.view(ax))
-        else:
-            draw_bayes_boundary(ax, truth, table, points.view(ax), swap=chosen[0] == 1)
-    points.frame(ax, to_scale=True)
-    return ax
+    colorbar: bool,
+) -> Any:
+    if classes is not None:
+        return draw_classes(view, y, classes, truth, ax)
+    response, first = (
+        Column.read(y.name, y),
+        replace(view, positions=view.positions[:1]),
+    )
+    if len(view.positions) == 1 or (is_default and first.determines(truth)):
+        return draw_response(first, response, truth, ax)
+    if is_default and truth is not None:
+        return draw_against_mean(view.table, response, truth, ax)
+    return draw_shaded(view, response, ax, colorbar)
 
 
-def _draw_response(table: Features, x: Column, y: Column, truth: Any, ax: Any) -> Axes:
-    points = Points.pick(x, y)
-    ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
-    if truth is not None and table.n_columns == 1:
-        draw_true_curve(ax, truth, table, along(points.view(ax)))
-        ax.margins(x=0)
-    points.frame(ax)
-    return ax
-
-
-def _draw_against_mean(table: Features, y: Column, truth: Any, ax: Any) -> Axes:
-    mean, std = truth.predict(table.source, return_std=True)
-    points = Points.pick(Column(f"True mean of {y.name}", mean), y)
-    ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
-    rows = points.rows[np.argsort(mean[points.rows])]
-    draw_band(ax, mean[rows], mean[rows], std[rows])
-    points.frame(ax)
-    return ax
-
-
-def _draw_shaded(columns: list[Column], y: Column, ax: Any, colorbar: bool) -> Axes:
-    points = Points.pick(columns[0], columns[1], np.where(np.isfinite(y.values), 0, -1))
-    ax = get_axes(ax)
-    style = dots(ax, len(points.rows)) | {"c": y.values[points.rows], "cmap": "viridis"}
-    shaded = ax.scatter(*points.xy.T, **style)
-    if colorbar:
-        ax.figure.colorbar(shaded, ax=ax).set_label(y.name, **PLAIN)
-    points.frame(ax, to_scale=True)
-    return ax
+def _draw_drift(
+    table: Features,
+    features: Any,
+    y: pd.Series,
+    classes: Classes | None,
+    truth: Any,
+    ax: Any,
+    legend: bool,
+) -> Any:
+    """Draw equal periods of a drift, each with the truth at its middle."""
+    time, others = table.column(0).values, range(1, table.n_columns)
+    chosen = table.choose(features, [*(j for j in used_columns(truth) if j), *others])
+    if features is None:
+        chosen = [position for position in chosen if position != 0]
+    n_periods = min(_N_PERIODS, table.n_rows) if ax is None else np.size(ax)
+    grid = {"nrows": 2, "ncols": 2, "sharex": True, "sharey": True}
+    axes = get_panels(ax, n_periods, (8.4, 6), **grid)
+    periods = np.array_split(np.argsort(time), n_periods)
+    for panel, rows in zip(axes, periods, strict=True):
+        view = View(table.take(rows), chosen, {0: np.median(time[rows])})
+        _draw_view(view, features is None, y.iloc[rows], classes, truth, panel, legend)
+        set_title(panel, f"Time {time[rows[0]]:,.0f} to {time[rows[-1]]:,.0f}")
+        if ax is None:
+            panel.label_outer()
+    if legend:
+        add_legend(*axes)
+    return axes if len(axes) > 1 else axes[0]

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from sklearn_synth.plotting._classes import Classes
-from sklearn_synth.plotting._style import PLAIN, class_color, get_axes
+from sklearn_synth.plotting._style import NEUTRAL, PLAIN, get_axes
 
 _PER_ROW = 8
 _MOST_ROWS = 20
@@ -22,7 +22,7 @@ def draw_images(
     if y is None:
         first = np.arange(min(len(images), _PER_ROW * _ROWS_WITHOUT_LABELS))
         lines = np.split(first, first[_PER_ROW::_PER_ROW])
-        names, edges = [], ["0.5"] * len(lines)
+        names, edges = [], [NEUTRAL] * len(lines)
     else:
         classes = Classes.find(y, declared, truth)
         codes = classes.encode(y)
@@ -30,7 +30,7 @@ def draw_images(
         shown = present[:_MOST_ROWS]
         lines = [np.flatnonzero(codes == code)[:_PER_ROW] for code in shown]
         names = [_class_names(classes, truth)[code] for code in shown]
-        edges = [class_color(classes.slots[code]) for code in shown]
+        edges = list(classes.colors[shown])
         if len(present) > len(shown):
             left_out = f", from {len(shown)} of {len(present)} classes"
 
@@ -42,6 +42,7 @@ def draw_images(
     ax.set_yticks(range(len(names)), names, **PLAIN)
     ax.set_xlabel(f"{sum(map(len, lines))} of {len(images):,} images{left_out}")
     ax.tick_params(length=0)
+    ax.grid(False)
     ax.spines[:].set_visible(False)
     return ax
 

@@ -3,79 +3,104 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from sklearn_synth.plotting._changes import Changes
 from sklearn_synth.plotting._classes import Classes, holds_classes
-from sklearn_synth.plotting._columns import Column, Features, read_target
-from sklearn_synth.plotting._points import Points, dots
+from sklearn_synth.plotting._columns import Column, read_target
+from sklearn_synth.plotting._points import Points, dots, ring
 from sklearn_synth.plotting._style import DAMAGE, NEUTRAL, get_axes, ink
 
-Coloring = tuple[Classes, np.ndarray] | None
 
+def draw_moves(changes: Changes, chosen: list[int], declared: Any, ax: Any) -> Axes:
+    """Draw the chosen columns, or one and the target, before and after corruption."""
+    starts = [changes.before.column(position) for position in chosen]
+    ends = [_moved(changes, *pair) for pair in zip(starts, chosen, strict=True)]
+    classes = codes = None
+    if changes.y is not None and (
+        changes.targets.shape[1] == 1 or changes.targets.any()
+    ):
+        clean = read_target(changes.y, changes.before.n_rows)
+        new = read_target(changes.result.y, changes.after.n_rows)
+        if classes := _find_classes(changes, clean, new, declared):
+            codes = changes.line_up(classes.encode(new), classes.encode(clean))
+        elif len(chosen) == 1 or changes.targets.any():
+            response = Column.read(clean.name, clean)
+            moved = changes.line_up(Column.read("", new).values, response.values)
+            starts, ends = [starts[0], response], [ends[0], moved]
+    if len(starts) == 1 and classes and codes is not None:
+        strips = Column.of_levels(str(clean.name), codes, classes.labels)
+        starts, ends = [*starts, strips], [*ends, strips.values]
+    elif len(starts) == 1:
+        rows = Column.of_rows(changes.before.n_rows)
+        starts, ends = [rows, *starts], [rows.values, *ends]
 
-def draw_changed_features(
-    before: Features,
-    after: Features,
-    mask: np.ndarray,
-    chosen: list[int],
-    y: Any,
-    declared: Any,
-    ax: Any,
-) -> Axes:
-    """Draw the chosen columns before and after corruption."""
-    columns = [before.column(position) for position in chosen]
-    if unsuitable := [column.name for column in columns if not column.is_numeric]:
-        raise ValueError(f"A scatter needs numbers in {unsuitable}; use kind='cells'.")
-    points, coloring = _pick(columns, y, declared)
-    ends = points.xy
-    for column, position in zip(columns, chosen, strict=True):
-        changed = mask[points.rows, position]
-        values = after.column(position).values[points.rows]
-        ends[changed, int(column is points.up)] = values[changed]
+    points = Points.pick(starts[0], starts[1], codes)
     ax = get_axes(ax)
-    draw_moves(ax, points, ends, coloring)
-    points.frame(ax)
+    _draw(ax, points, np.column_stack(ends)[points.rows], changes, classes, codes)
+    points.frame(ax, to_scale=not changes.cells.any() and len(chosen) == 2)
     return ax
 
 
-def _pick(columns: list[Column], y: Any, declared: Any) -> tuple[Points, Coloring]:
-    """Lay out two features, or one against the target or the row number."""
-    n_rows = len(columns[0].values)
-    if y is None:
-        columns = [Column("row", np.arange(n_rows, dtype=float)), *columns][-2:]
-    elif holds_classes(target := read_target(y, n_rows), declared, None):
-        classes = Classes.find(target, declared)
-        codes = classes.encode(target)
-        points = Points.of_classes(columns, str(target.name), classes, codes)
-        return points, (classes, codes)
-    else:
-        columns = [*columns, Column.read(target.name, target)]
-    return Points.pick(columns[0], columns[1]), None
+def _moved(changes: Changes, column: Column, position: int) -> np.ndarray:
+    """Return a column's coordinates after corruption, for each clean row."""
+    changed = changes.cells[:, position]
+    if not changed.any():
+        return column.values
+    after = changes.after.column(position)
+    if column.levels is not None or after.levels is not None:
+        raise ValueError(
+            f"A scatter needs numbers in {column.name!r}; use kind='cells'."
+        )
+    return np.where(changed, changes.line_up(after.values, np.nan), column.values)
 
 
-def draw_moves(
-    ax: Axes, points: Points, ends: np.ndarray, coloring: Coloring = None
+def _find_classes(
+    changes: Changes, clean: pd.Series, new: pd.Series, declared: Any
+) -> Classes | None:
+    """Return the target's classes, or None for a response."""
+    owners = [step for step in changes.result.corruptors if hasattr(step, "classes_")]
+    # Whole numbers that were moved to new values are counts, not labels.
+    if owners or (holds_classes(clean, declared, None) and new.isin(clean).all()):
+        return Classes.find(clean, declared, *owners)
+    return None
+
+
+def _draw(
+    ax: Axes,
+    points: Points,
+    ends: np.ndarray,
+    changes: Changes,
+    classes: Classes | None,
+    codes: Any,
 ) -> None:
     """Draw each row where it ends up, or where it was if it lost a value."""
     starts, style = points.xy, dots(ax, len(ends))
-    lost = np.isnan(ends).any(axis=1)
-    moved = ~lost & (ends != starts).any(axis=1)
-    if coloring is not None:
-        points.draw_classes(ax, *coloring, xy=np.where(lost[:, None], starts, ends))
+    kept, lost = changes.kept[points.rows], np.isnan(ends).any(axis=1)
+    ends = np.where(lost[:, None], starts, ends)
+    moved = (ends != starts).any(axis=1)
+
+    def mark(rows: np.ndarray, label: str, **look: Any) -> None:
+        if rows.any():
+            ax.scatter(*ends[rows].T, label=label, **style | look)
+
+    if classes is None:
+        mark(kept & ~lost & ~moved, "Unchanged", color=NEUTRAL)
+        mark(moved, "Changed", color=DAMAGE)
     else:
-        kinds = {"Unchanged": (~lost & ~moved, NEUTRAL), "Changed": (moved, DAMAGE)}
-        for label, (rows, shade) in kinds.items():
-            if rows.any():
-                ax.scatter(*ends[rows].T, color=shade, label=label, **style)
+        classes.draw(ax, ends[kept], codes[points.rows[kept]], style)
+        if (flipped := changes.targets[points.rows, 0]).any():
+            ring(ax, ends[flipped], len(ends), "Flipped")
+    cross = {"marker": "x", "edgecolors": None, "linewidths": 1, "zorder": 3}
+    mark(lost, "Lost a value", color=DAMAGE if classes is None else ink(), **cross)
+    hollow = {"facecolors": "none", "edgecolors": [ink(0.35)], "linewidths": 0.7}
+    mark(~kept, "Dropped", zorder=1, **hollow)
     if moved.any():
         ties = list(np.stack([starts[moved], ends[moved]], axis=1))
         label = "From the clean value"
         ax.add_collection(
-            LineCollection(ties, colors="0.55", lw=0.6, zorder=1, label=label)
+            LineCollection(ties, colors=[ink(0.4)], lw=0.6, zorder=1, label=label)
         )
         ax.autoscale_view()
-    if lost.any():
-        x, y = starts[lost].T
-        label = "Lost a value"
-        ax.scatter(x, y, style["s"], [ink()], marker="x", lw=1, zorder=3, label=label)

@@ -6,15 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
 
-from sklearn_synth.plotting._classes import Classes
 from sklearn_synth.plotting._columns import Column
-from sklearn_synth.plotting._style import class_color, ink, is_ours, marker, paper
+from sklearn_synth.plotting._style import ink, is_ours, paper
 
 _MOST_POINTS = 5000
 _FEWEST_PER_CLASS = 10
-_RARE_SHARE = 0.2  # of the largest class
 
 
 @dataclass(frozen=True)
@@ -47,15 +44,6 @@ class Points:
                 sample = np.append(sample, members[:_FEWEST_PER_CLASS])
         return cls(across, up, np.unique(sample), len(rows))
 
-    @classmethod
-    def of_classes(
-        cls, columns: list[Column], name: str, classes: Classes, codes: np.ndarray
-    ) -> Self:
-        """Pick points in two features, or in one with a strip for each class."""
-        if len(columns) == 1:
-            columns = [*columns, Column.of_levels(name, codes, classes.labels)]
-        return cls.pick(columns[0], columns[1], codes)
-
     @property
     def xy(self) -> np.ndarray:
         return np.column_stack([c.values[self.rows] for c in (self.across, self.up)])
@@ -67,7 +55,7 @@ class Points:
         margin = np.where(high > low, 0.06 * (high - low), 0.5)
         return np.array([low - margin, high + margin])
 
-    def view(self, ax: Axes) -> np.ndarray:
+    def limits_on(self, ax: Axes) -> np.ndarray:
         """Widen `limits` to those that the user, or a panel that shares them, fixed."""
         low, high = self.limits
         fixed = np.array([ax.get_xlim(), ax.get_ylim()])
@@ -93,27 +81,15 @@ class Points:
         if len(self.rows) < n_rows:
             n_gaps = n_rows - self.n_complete
             gaps = f"; {n_gaps:,} with gaps" if n_gaps else ""
-            _note(ax, f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}")
-
-    def draw_classes(
-        self,
-        ax: Axes,
-        classes: Classes,
-        codes: np.ndarray,
-        xy: np.ndarray | None = None,
-    ) -> None:
-        """Draw the rows in their classes' style, at `xy` if they have moved."""
-        xy = self.xy if xy is None else xy
-        codes, style = codes[self.rows], dots(ax, len(self.rows))
-        shades, paths = np.zeros((len(classes.labels), 4)), {}
-        for code in np.unique(codes):
-            slot, label = classes.slots[code], classes.names[code]
-            look = {"color": class_color(slot), "marker": marker(slot), "label": label}
-            key = ax.scatter([], [], **look, **style)
-            shades[code], paths[code] = to_rgba(class_color(slot)), key.get_paths()[0]
-        order = _drawing_order(codes)
-        drawn = ax.scatter(*xy[order].T, color=shades[codes[order]], **style)
-        drawn.set_paths([paths[code] for code in codes[order]])
+            ax.annotate(
+                f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}",
+                (0.5, -0.2),
+                xycoords=ax.xaxis.label,
+                ha="center",
+                va="top",
+                fontsize="small",
+                color=ink(0.7),
+            )
 
 
 def dots(ax: Axes, n_points: int) -> dict[str, Any]:
@@ -130,20 +106,3 @@ def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
     width = np.interp(len(points), [40, 250], [0.9, 0.3])
     x, y = points.T
     ax.scatter(x, y, size, fc="none", ec=[ink()], lw=width, label=label, zorder=3)
-
-
-def _note(ax: Axes, text: str) -> None:
-    """Say in a corner what the plot leaves out."""
-    box = {"facecolor": paper(), "edgecolor": "none", "alpha": 0.85, "pad": 2}
-    corner: dict[str, Any] = {"ha": "right", "va": "bottom", "transform": ax.transAxes}
-    ax.text(0.99, 0.015, text, fontsize="small", bbox=box, zorder=6, **corner)
-
-
-def _drawing_order(codes: np.ndarray) -> np.ndarray:
-    """Interleave the classes, with the rare ones on top.
-
-    Drawn one after another, the last class would seem to own every overlap.
-    """
-    counts = np.bincount(codes)
-    is_rare = counts[codes] < _RARE_SHARE * counts.max()
-    return np.argsort(is_rare + np.random.default_rng(0).random(len(codes)))

@@ -6,14 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sklearn_synth.plotting._columns import Column, Features
-from sklearn_synth.plotting._overlays import draw_band
+from sklearn_synth.plotting._overlays import draw_true_mean
 from sklearn_synth.plotting._style import NEUTRAL, add_legend, get_axes, get_panels, ink
 
 _MOST_STRETCHES = 1500
 
 
-def is_series(time: Column) -> bool:
-    """Tell whether a feature counts time: dates in order, or steps of one."""
+def is_series(time: Column, truth: Any) -> bool:
+    """Tell whether a lone feature counts time: dates in order, or steps of one."""
+    if truth is not None:
+        return hasattr(truth, "components_")
     steps = np.diff(time.values)
     return len(steps) > 0 and bool(np.all(steps > 0 if time.is_date else steps == 1))
 
@@ -34,11 +36,10 @@ def draw_series(
     order = order[np.isfinite(time.values[order])]
     rows = order[_extremes(y.values[order])]
     x = time.values[rows]
-    axes[0].plot(x, y.values[rows], color=NEUTRAL, linewidth=1.1, label="Observed")
+    axes[0].plot(x, y.values[rows], color=NEUTRAL, linewidth=1.3, label="Observed")
     y.label(axes[0].yaxis)
     if truth is not None:
-        mean, std = truth.predict(features.like(x[:, None]), return_std=True)
-        draw_band(axes[0], x, mean, std)
+        draw_true_mean(axes[0], truth, features.like(x[:, None]), x)
         axes[0].lines[-1].set(linewidth=0.9)
         if legend:
             add_legend(axes[0])
@@ -47,9 +48,9 @@ def draw_series(
         panel.plot(
             part.iloc[_extremes(part.to_numpy())], color=ink(0.75), linewidth=1.1
         )
-        panel.set_ylabel(name)
+        panel.set_ylabel(name.capitalize())
     if not features.is_frame and time.is_numeric:
-        time = Column("time", time.values)
+        time = Column("Time", time.values)
     time.label(axes[-1].xaxis)
     for panel in axes:
         panel.margins(x=0)

@@ -146,8 +146,9 @@ def set_title(ax: Axes, text: str, **style: Any) -> None:
     title = ax.set_title(text, **PLAIN, **style)
     n_widths = title.get_window_extent().width / ax.bbox.width
     if n_widths > 1:
-        width = max(math.ceil(len(text) / math.ceil(n_widths)) + 4, 12)
-        title.set_text(textwrap.fill(text, width, break_long_words=False))
+        width = max(int(max(map(len, text.splitlines())) / n_widths), 12)
+        lines = text.replace(": ", ":\n").splitlines()
+        title.set_text("\n".join(textwrap.fill(line, width) for line in lines))
 
 
 def add_grid(ax: Axes) -> None:
@@ -184,13 +185,20 @@ def add_legend(*axes: Axes, title: str | None = None) -> None:
             handle.set_linewidth(0.8)
     if axes[-1].figure.figure.get_layout_engine() is None:
         _make_room(axes[-1], legend)
+    elif is_ours(axes[-1]) and _is_before_empty_cell(axes[-1]):
+        legend.set_in_layout(False)
+
+
+def _is_before_empty_cell(ax: Axes) -> bool:
+    cell = ax.get_subplotspec()
+    return cell is not None and not cell.is_last_col() and ax is ax.figure.axes[-1]
 
 
 def _make_room(ax: Axes, legend: Legend) -> None:
     """Shrink axes that no layout engine manages, as a colour bar does."""
     box, needed = ax.get_position(original=True), legend.get_window_extent().padded(5)
     across, up = needed.width / ax.bbox.width, needed.height / ax.bbox.height
-    if across < 0.5:
+    if across < 0.35:
         ax.set_position(box.shrunk(1 - across, 1))
     else:  # Narrow axes get their legend below the labels.
         depth = (ax.xaxis.get_tightbbox() or ax.bbox).y0 - ax.bbox.y0

@@ -3,11 +3,15 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.colors import to_rgb
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC, SVR
 
 import sklearn_synth as synth
@@ -84,7 +88,12 @@ def test_a_long_series_keeps_its_extremes_and_has_components():
     drawn = find(axes[0], "Observed").get_ydata()
     assert len(drawn) < 4000
     assert (drawn.min(), drawn.max()) == (data[1].min(), data[1].max())
-    assert [ax.get_ylabel() for ax in axes[1:]] == list(data[2].components_)
+    assert [ax.get_ylabel() for ax in axes[1:]] == [
+        "Trend",
+        "Seasonal",
+        "Level",
+        "Error",
+    ]
 
 
 @pytest.mark.parametrize("layout", ["channels_first", "channels_last", "flat"])
@@ -273,7 +282,7 @@ def test_flips_of_several_labels_are_drawn_as_cells(container):
     changed = flipper.fit_resample(X, labels)[1].to_numpy() != labels.to_numpy()
     assert_array_equal(ax.images[0].get_array(), changed.T)
     assert ax.get_yticklabels()[1].get_text() == f"dog ({changed[:, 1].mean():.0%})"
-    assert ax.get_title() == "LabelFlipper: 30 of 300 targets changed (10.0%)"
+    assert ax.get_title() == "Label flipper: 30 of 300 targets changed (10.0%)"
 
 
 def test_appended_columns_are_drawn_by_their_correlations():
@@ -311,10 +320,120 @@ def test_a_response_to_many_features_is_shaded_or_set_against_its_mean():
     shaded = plot_dataset(rows, response, features=[3, 1]).collections[0]
     assert_array_equal(shaded.get_offsets(), rows[:, [3, 1]])
     assert_array_equal(shaded.get_array(), response)
-    assert shaded.colorbar.ax.get_ylabel() == "y"
+    assert shaded.colorbar.ax.get_ylabel() == "Target"
     against = plot_dataset(rows, response, truth).collections[0]
     clean = synth.make_friedman1(noise=0, random_state=0)[1]
     assert_allclose(against.get_offsets(), np.c_[clean, response])
+
+
+class KeepRight(BaseEstimator):
+    """A sampler in the manner of imbalanced-learn, which also reverses the rows."""
+
+    def fit_resample(self, X, y):
+        self.sample_indices_ = np.flatnonzero(X[:, 0] > 0)[::-1]
+        return X[self.sample_indices_], y[self.sample_indices_]
+
+
+@pytest.mark.parametrize("join", [list, lambda steps: synth.make_pipeline(*steps)])
+def test_a_chain_shows_each_kind_of_change(join):
+    flipper = synth.LabelFlipper(0.2, random_state=0)
+    ax = plot_corruption(
+        join([KeepRight(), flipper, FunctionTransformer(np.abs)]), X, y
+    )
+    X_kept, y_kept = KeepRight().fit_resample(X, y)
+    flipped = flipper.fit_resample(X_kept, y_kept)[1]
+    assert_array_equal(find(ax, "Dropped").get_offsets(), X[X[:, 0] <= 0])
+    rings = find(ax, "Flipped").get_offsets()
+    assert_array_equal(rings, abs(X_kept[flipped != y_kept])[::-1])
+    ones = np.unique(abs(X_kept[flipped == 1]), axis=0)
+    assert_array_equal(members(ax, "Class 1"), ones)
+    title, n = " ".join(ax.get_title().split()), len(X_kept)
+    assert title.startswith("Keep right, Label flipper, Function transformer ")
+    assert f"{(X_kept < 0).sum()} of {2 * n} cells changed" in title
+    assert f"{len(rings)} of {n} targets changed" in title
+    assert f"{n} of 100 rows kept" in title
+
+
+def test_the_matrix_shows_cells_targets_and_dropped_rows():
+    wide = np.c_[X, X]
+    masker, flipper = (
+        synth.MCARMasker(random_state=0),
+        synth.LabelFlipper(random_state=0),
+    )
+    ax = plot_corruption([masker, flipper, KeepRight()], wide, y)
+    gaps = masker.fit_transform(wide)
+    expected = np.c_[np.isnan(gaps), flipper.fit_resample(gaps, y)[1] != y].astype(int)
+    expected[~(gaps[:, 0] > 0)] = 2
+    assert_array_equal(ax.images[0].get_array(), expected.T)
+    assert ax.get_yticklabels()[-1].get_text().startswith("Target (")
+    assert legend(ax) == ["Unchanged", "Changed", "Dropped"]
+
+
+def test_noise_in_a_wide_table_is_drawn_in_the_columns_that_it_hit():
+    wide, noise = np.c_[-X, X], synth.GaussianNoise(columns=[2, 3], random_state=0)
+    moved = find(plot_corruption(noise, wide), "Changed")
+    assert_array_equal(moved.get_offsets(), noise.fit_transform(wide)[:, 2:])
+
+
+def test_shifted_counts_are_not_taken_for_classes():
+    counts = np.arange(100) % 5
+    ax = plot_corruption(
+        synth.ResponseContaminator(shift=50, random_state=0), X, counts
+    )
+    assert find(ax, "Changed").get_offsets()[:, 1].min() >= 50
+
+
+def test_a_row_with_one_gap_is_a_tick_on_the_other_axis():
+    gaps = synth.MCARMasker(0.2, random_state=0).fit_transform(X)
+    ax, lost = plot_dataset(gaps, y), np.isnan(gaps)
+    for known, ticks in enumerate(ax.collections[-2:]):
+        alone = lost[:, 1 - known] & ~lost[:, known]
+        assert_array_equal(ticks.get_offsets()[:, known], X[alone, known])
+
+
+def test_each_of_many_classes_has_a_region_of_its_own_colour():
+    rows = np.array([(a, b) for a in range(6) for b in range(5)] * 2, dtype=float)
+    ax = plot_boundaries(KNeighborsClassifier(1), rows, np.arange(60) % 30)
+    regions = np.unique(ax.images[0].get_array().reshape(-1, 4)[:, :3], axis=0)
+    points = [find(ax, f"Class {k}").get_facecolor()[0, :3] for k in range(30)]
+    assert len(regions) == 30
+    assert_array_equal(regions, np.unique(points, axis=0))
+
+
+def test_models_follow_the_theme_and_classes_do_not_share_its_colours():
+    data = synth.make_curve(50, random_state=0, return_truth=True)
+    with plt.rc_context({"axes.prop_cycle": plt.cycler(color=["navy"])}):
+        line = find(plot_boundaries(LinearRegression(), *data), "Model")
+        assert to_rgb(line.get_color()) == to_rgb("navy")
+    ax = plot_dataset(X, np.arange(100) % 10)
+    classes = {to_rgb(find(ax, name).get_facecolor()[0]) for name in legend(ax)}
+    assert classes.isdisjoint(to_rgb(f"C{k}") for k in range(10))
+
+
+def test_the_truth_is_light_on_a_dark_theme():
+    data = synth.make_gaussian_mixture(random_state=0, return_truth=True)
+    with plt.style.context("dark_background"):
+        boundary = plot_dataset(*data).collections[-1]
+    assert_array_equal(boundary.get_edgecolor(), [[1, 1, 1, 1]])
+
+
+def test_large_text_stays_in_the_figure():
+    chain = [synth.GaussianNoise(random_state=0), synth.LabelFlipper(random_state=0)]
+    name = "Gradient boosting with a long name"
+    with plt.rc_context({"font.size": 18}):
+        panels = plot_boundaries({name: SVC(), "b": SVC(), "c": SVC()}, X, y)
+        for ax in (plot_corruption(chain, X, y), *panels):
+            ax.figure.draw_without_rendering()
+            for part in filter(None, [ax.title, ax.get_legend()]):
+                corners = part.get_window_extent().corners()
+                assert all(ax.figure.bbox.contains(*corner) for corner in corners)
+
+
+def test_axes_have_words_and_margins_go_with_the_support_vectors():
+    ax = plot_boundaries(SVC(), X, y, support_vectors=False)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Feature 0", "Feature 1")
+    assert legend(ax) == ["Class 0", "Class 1", "Model boundary"]
+    assert plot_boundaries(GaussianNB(), X, y).get_title() == "Gaussian NB"
 
 
 @pytest.mark.parametrize(
@@ -326,6 +445,8 @@ def test_a_response_to_many_features_is_shaded_or_set_against_its_mean():
         (lambda: plot_dataset(X * np.nan, y), "No row can be drawn"),
         (lambda: plot_boundaries(SVC(), X[:, :1], y), "exactly two"),
         (lambda: plot_corruption(synth.LabelFlipper(), X), "pass y"),
+        (lambda: plot_corruption([], X), "empty chain"),
+        (lambda: plot_corruption(PCA(1), X), "turned 2 columns into 1"),
         (lambda: plot_dataset(np.zeros((4, 5, 8, 8))), "Images must have shape"),
         (lambda: plot_dataset(X[:, 0].astype(str)), "100 levels"),
         (lambda: plot_boundaries({}, X, y), "models is empty"),
