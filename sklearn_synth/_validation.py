@@ -1,18 +1,14 @@
 """Checks of parameters and inputs."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import psutil
-from sklearn.utils import check_array
 
-from sklearn_synth._sklearn import Interval, safe_indexing
+from sklearn_synth._sklearn import Interval
 
 # Entries for tables of parameter constraints. The intervals refuse NaN and infinity.
 COUNT = Interval(Integral, 1, None, closed="left")
@@ -54,51 +50,3 @@ def check_complete(values: Any, name: str) -> np.ndarray:
             f"{missing.nonzero()[0][0]}. Drop the rows with missing labels or values."
         )
     return cells
-
-
-@contextmanager
-def reading_numbers(X: Any) -> Iterator[None]:
-    """Wrap scikit-learn's conversion of X to floats, which names no faulty column.
-
-    It would also read masked cells and missing dates as numbers; those are refused.
-    """
-    if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
-        raise ValueError("X has masked values. Impute them, or drop their rows.")
-    try:
-        if _holds_times(X):  # With no other column they would pass, and NaT as -9e18.
-            raise ValueError("X holds dates or times. Turn them into numbers first.")
-        yield
-    except (TypeError, ValueError) as error:
-        for position, name in enumerate(getattr(_as_frame(X), "columns", ())):
-            try:
-                _check_column(safe_indexing(X, [position], axis=1))
-            except (TypeError, ValueError) as cause:
-                raise ValueError(
-                    f"Column {name!r} of X must hold finite numbers; encode or impute "
-                    f"it first. {cause}"
-                ) from error
-        raise
-
-
-def _as_frame(X: Any) -> Any:
-    """Wrap frames in narwhals, except pandas', whose names may be duplicates."""
-    native = isinstance(X, np.ndarray | pd.DataFrame)
-    return X if native else nw.from_native(X, eager_only=True, pass_through=True)
-
-
-def _holds_times(X: Any) -> bool:
-    X = _as_frame(X)
-    if isinstance(X, nw.DataFrame):
-        return any(dtype.is_temporal() for dtype in X.schema.dtypes())
-    if isinstance(X, pd.DataFrame):
-        return any(dtype.kind in "mM" for dtype in X.dtypes)
-    return isinstance(X, np.ndarray) and X.dtype.kind in "mM"
-
-
-def _check_column(column: Any) -> None:
-    cells = np.asarray(column)
-    if cells.dtype.kind in "mM":
-        raise TypeError("It holds dates or times.")
-    if pd.isna(cells).any():
-        raise ValueError("It contains NaN or another missing value.")
-    check_array(cells, dtype=np.float64, ensure_min_samples=0)

@@ -33,9 +33,11 @@ def masker(rate=0.5, **params):
 @pytest.mark.parametrize(
     ("values", "dtype", "expected"),
     [
-        (range(20), "uint8", "UInt8"),
-        (range(2**62, 2**62 + 20), "int64", "Int64"),
-        ([True, False] * 10, "bool", "boolean"),
+        (range(20), "uint8", "float64"),
+        (range(2**62, 2**62 + 20), "int64", object),
+        ([True, False] * 10, "bool", object),
+        (range(2**62, 2**62 + 20), "Int64", "Int64"),
+        ([True, False] * 10, "boolean", "boolean"),
         *[(range(20), d, d) for d in ["float16", "Float32", "int16[pyarrow]"]],
         *[(range(20), d, d) for d in ["timedelta64[s]", "duration[ms][pyarrow]"]],
         *[(TEXTS, d, d) for d in [object, "string", "category", CODED]],

@@ -1,20 +1,14 @@
 """Tables that come as NumPy arrays or lists."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sklearn_synth._frames._block import (
-    Block,
-    as_slice,
-    number_block,
-    object_block,
-    time_block,
-)
-from sklearn_synth._frames._table import Table, floats_with_gaps
+from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
+from sklearn_synth._frames._table import Changes, Table
 
 
 class ArrayTable(Table):
@@ -35,33 +29,21 @@ class ArrayTable(Table):
         if self.source.dtype.kind in "US" and isinstance(X, list | tuple):
             # NumPy has turned the numbers beside the text into text as well.
             self.source = np.array(X, dtype=object)
-        self.gaps_are_alike = self._is_numeric = self.source.dtype.kind in "biuf"
+        self._is_numeric = self.source.dtype.kind in "biuf"
 
     def _read(self) -> Iterator[Block]:
         if self._is_numeric:
             yield number_block(self.source, np.arange(self.shape[1]))
-            return
-        for position, values in enumerate(self.source.T):
-            if values.dtype.kind in "mM":
-                yield time_block(values, position)
-            else:
-                yield object_block(values.astype(object, copy=False), position)
-
-    def holds_objects(self, position: int) -> bool:
-        return self.source.dtype == object
+        else:
+            yield from map(read_array, self.source.T, range(self.shape[1]))
 
     def copy(self) -> np.ndarray:
         return self.source.copy(order="K")
 
     def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> np.ndarray:
         if self._is_numeric:
-            self.check_exact_as_float(self.blocks)
-            return floats_with_gaps(self.source, mask)
-        if self.source.dtype.kind in "mM":
-            return np.where(mask, np.array("NaT", self.source.dtype), self.source)
-        result = self.source.astype(object)
-        result[mask] = np.nan
-        return result
+            return floats_with_gaps(self.source, mask, self._dtype_beside(np.nan))
+        return others_with_gaps(self.source, mask)
 
     def with_numbers(self, blocks: Sequence[Block]) -> np.ndarray:
         if self._is_numeric and blocks[0].values.shape == self.shape:
@@ -71,15 +53,17 @@ class ArrayTable(Table):
             result[:, as_slice(block.positions)] = block.values
         return result
 
-    def with_labels(
-        self, changes: Mapping[int, tuple[np.ndarray, np.ndarray]]
-    ) -> np.ndarray:
-        # Text of a fixed width would cut a longer label short.
-        is_text = self.source.dtype.kind in "US"
-        result = self.source.astype(object) if is_text else self.copy()
-        for position, (rows, labels) in changes.items():
-            result[rows, position] = labels
-        return result.astype(self.source.dtype.kind) if is_text else result
+    def _put(self, changes: Changes) -> np.ndarray:
+        kind = self.source.dtype.kind
+        if self._is_numeric:
+            result = self.source.astype(
+                self._dtype_beside(*{values.dtype for _, values in changes.values()})
+            )
+        else:  # Text of a fixed width would cut a longer label short.
+            result = self.source.astype(object) if kind in "US" else self.copy()
+        for position, (rows, values) in changes.items():
+            put(result[:, position], rows, values)
+        return result.astype(kind) if kind in "US" else result
 
     def with_appended(
         self, numbers: np.ndarray, copies: np.ndarray, names: Sequence[str]
@@ -87,9 +71,38 @@ class ArrayTable(Table):
         parts = [self.source, numbers, self.source[:, copies]]
         return np.concatenate(parts, axis=1, dtype=self._dtype_beside(numbers))
 
-    def _dtype_beside(self, floats: np.ndarray) -> np.dtype:
-        """Return the dtype of an array that holds the source and some floats."""
+    def _dtype_beside(self, *numbers: Any) -> np.dtype:
+        """Return the dtype of an array that holds the source and some numbers."""
         if not self._is_numeric:
             return np.dtype(object)
-        self.check_exact_as_float(self.blocks)
-        return floats.dtype
+        dtype = np.result_type(self.source, *numbers)
+        if dtype.kind == "f":
+            self.check_exact_as_float(self._blocks)
+        return dtype
+
+
+def floats_with_gaps(values: np.ndarray, mask: np.ndarray, dtype: Any) -> np.ndarray:
+    """Return a 2-D array of numbers as floats, with NaN where `mask` is true."""
+    result = values.astype(dtype, order="F" if mask.flags.f_contiguous else "C")
+    # Indexing by a random mask mispredicts a branch at every gap; listing the gaps
+    # first does not. In steps, the list stays small.
+    cells, gaps, step = result.ravel("K"), mask.ravel("K"), 2**16
+    for start in range(0, len(cells), step):
+        cells[start:][np.flatnonzero(gaps[start : start + step])] = np.nan
+    return result
+
+
+def others_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return times with NaT where `mask` is true, or anything as objects with NaN."""
+    is_time = values.dtype.kind in "mM"
+    result = values.copy() if is_time else values.astype(object)
+    result[mask] = "NaT" if is_time else np.nan
+    return result
+
+
+def put(cells: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None:
+    """Write into a 1-D array. Times held as objects keep their class and zone."""
+    if cells.dtype == object and values.dtype.kind in "mM":
+        steps = values - read_array(cells[rows]).labels(slice(None))
+        values = cells[rows] + steps.astype(object)
+    cells[rows] = values

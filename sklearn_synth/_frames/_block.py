@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 Kind: TypeAlias = Literal["number", "boolean", "time", "category", "nested"]
 
+# Past this, float64 no longer holds every integer.
+EXACT_LIMIT: Any = 2**53
 # A tile and the temporaries made from it stay in a core's own cache.
 _TILE_CELLS = 2**16
 
@@ -29,6 +31,7 @@ class Block:
     levels: np.ndarray | None = None
     declared: bool = False  # the levels are those of a categorical dtype
     ordered: bool = False
+    is_duration: bool = False  # times are lengths of time, not dates
     first_row: int = 0
 
     @property
@@ -49,9 +52,7 @@ class Block:
 
     def observed(self) -> np.ndarray:
         """Tell which cells are not missing."""
-        if self.missing is None:
-            return self.values == self.values
-        return ~self.missing
+        return self.values == self.values if self.missing is None else ~self.missing
 
     def numbers(self) -> np.ndarray:
         """Return the cells as float64, with NaN for gaps. Do not write to it."""
@@ -65,6 +66,8 @@ class Block:
         values = self.values[rows, 0]
         if self.levels is not None:
             return self.levels[values]
+        if self.kind == "time":
+            return values.view("m8[us]" if self.is_duration else "M8[us]")
         return values.astype(self.float_dtype) if values.dtype.kind == "f" else values
 
     def find_in(
@@ -90,6 +93,7 @@ class Block:
             self.levels,
             self.declared,
             self.ordered,
+            self.is_duration,
             self.first_row + (rows.start or 0),
         )
 
@@ -108,9 +112,8 @@ class Block:
 
     def map(self, function: Callable[["Block"], np.ndarray]) -> "Block":
         """Return a block of floats, computed from this one a tile at a time."""
-        result = replace(
-            self, values=np.empty_like(self.values, self.float_dtype), missing=None
-        )
+        floats = np.empty_like(self.values, self.float_dtype)
+        result = Block(floats, self.positions, "number")
         for source, target in zip(self.tiles(), result.tiles(), strict=True):
             target.values[...] = function(source)
         return result
@@ -127,39 +130,36 @@ def as_slice(positions: np.ndarray) -> slice | np.ndarray:
     return positions
 
 
-def number_block(values: np.ndarray, positions: np.ndarray) -> Block:
+def number_block(
+    values: np.ndarray, positions: Any, missing: np.ndarray | None = None
+) -> Block:
     """Hold a 2-D array of floats, integers or booleans."""
-    return Block(values, positions, "boolean" if values.dtype == bool else "number")
-
-
-def nullable_block(values: np.ndarray, missing: np.ndarray, position: int) -> Block:
-    """Hold one column of integers or booleans with gaps."""
-    block = number_block(values[:, None], np.array([position]))
-    block.missing = missing[:, None]
-    return block
+    kind: Kind = "boolean" if values.dtype == bool else "number"
+    return Block(values, np.asarray(positions), kind, missing)
 
 
 def category_block(
-    codes: np.ndarray,
-    levels: np.ndarray,
-    position: int,
-    *,
-    declared: bool = False,
-    ordered: bool = False,
+    codes: np.ndarray, levels: np.ndarray, position: int, **traits: Any
 ) -> Block:
     """Hold one column of indices into `levels`, with -1 for a gap."""
-    codes, positions = codes[:, None], np.array([position])
-    return Block(codes, positions, "category", codes < 0, levels, declared, ordered)
+    codes = codes[:, None]
+    return Block(codes, np.array([position]), "category", codes < 0, levels, **traits)
 
 
-def time_block(times: np.ndarray, position: int) -> Block:
-    """Hold one column of ``datetime64`` or ``timedelta64``, whatever its unit."""
-    ticks = times.astype(f"{times.dtype.kind}8[us]").view(np.int64)
-    return Block(ticks[:, None], np.array([position]), "time", np.isnat(times)[:, None])
+def read_array(values: np.ndarray, position: int = 0) -> Block:
+    """Hold a 1-D array of any dtype as one column."""
+    kind = values.dtype.kind
+    if kind in "biuf":
+        return number_block(values[:, None], [position])
+    if kind not in "mM":
+        return _read_objects(values.astype(object, copy=False), position)
+    ticks = values.astype(f"{kind}8[us]").view(np.int64)[:, None]
+    missing = np.isnat(values)[:, None]
+    return Block(ticks, np.array([position]), "time", missing, is_duration=kind == "m")
 
 
-def object_block(objects: np.ndarray, position: int) -> Block:
-    """Hold one column of Python objects, as the type that all of them share."""
+def _read_objects(objects: np.ndarray, position: int) -> Block:
+    """Hold Python objects as the type that all of them share."""
     missing = pd.isna(objects)
     shared = pd.api.types.infer_dtype(objects[~missing])
     if shared in ("integer", "boolean"):
@@ -167,21 +167,20 @@ def object_block(objects: np.ndarray, position: int) -> Block:
         try:
             values = np.where(missing, 0, objects).astype(dtype)
         except OverflowError:  # Integers this long are identifiers.
-            return _factorized_block(objects, position)
-        return nullable_block(values, missing, position)
+            return _factorize(objects, position)
+        return number_block(values[:, None], [position], missing[:, None])
     if shared in ("floating", "mixed-integer-float", "decimal", "empty"):
-        values = np.where(missing, np.nan, objects).astype(np.float64)
-        return number_block(values[:, None], np.array([position]))
+        return read_array(np.where(missing, np.nan, objects).astype(float), position)
     if shared in ("datetime", "datetime64", "date"):
         times = pd.to_datetime(objects, utc=True, errors="coerce").tz_localize(None)
         if times.isna().sum() == missing.sum():
-            return time_block(times.to_numpy(), position)
+            return read_array(times.to_numpy(), position)
     if shared == "timedelta":
-        return time_block(pd.to_timedelta(objects).to_numpy(), position)
-    return _factorized_block(objects, position)
+        return read_array(pd.to_timedelta(objects).to_numpy(), position)
+    return _factorize(objects, position)
 
 
-def _factorized_block(objects: np.ndarray, position: int) -> Block:
+def _factorize(objects: np.ndarray, position: int) -> Block:
     try:
         codes, levels = pd.factorize(objects)
     except TypeError:  # Lists and dicts have no hash, so their text stands for them.

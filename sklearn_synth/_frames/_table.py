@@ -1,17 +1,22 @@
-"""What a corruptor may ask of a table, whatever its container."""
+"""What may be asked of a table, whatever its container."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from sklearn_synth._frames._block import Block, as_slice, is_column_major
+from sklearn_synth._frames._block import (
+    EXACT_LIMIT,
+    Block,
+    as_slice,
+    is_column_major,
+    read_array,
+)
 
-# Past this, float64 no longer holds every integer.
-EXACT_LIMIT: Any = 2**53
+# For each column that changes, its rows and their new values.
+Changes: TypeAlias = Mapping[int, tuple[np.ndarray, np.ndarray]]
 
 
 class Table(ABC):
@@ -23,13 +28,8 @@ class Table(ABC):
 
     source: Any  # two-dimensional, even if a series was given
     names: Sequence[Hashable] | None = None
+    sparse: Sequence[int] = ()  # the positions of sparse columns
     is_series = False
-    gaps_are_alike = False  # as NaN in a float array, and unlike None beside NaN
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        """Every column, once."""
-        return list(self._read())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -39,15 +39,19 @@ class Table(ABC):
     def kinds(self) -> np.ndarray:
         """The `Kind` of each column."""
         kinds = np.empty(self.shape[1], dtype="U8")
-        for block in self.blocks:
+        for block in self.select():
             kinds[block.positions] = block.kind
         return kinds
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return list(self._read())
 
     @cached_property
     def _homes(self) -> dict[int, tuple[Block, int]]:
         return {
             position: (block, offset)
-            for block in self.blocks
+            for block in self._blocks
             for offset, position in enumerate(block.positions.tolist())
         }
 
@@ -57,51 +61,75 @@ class Table(ABC):
             return f"column {position}"
         return f"column {self.names[position]!r}"
 
-    def holds_objects(self, position: int) -> bool:
-        """Tell if a column can take a value of any type."""
-        return False
-
     def column(self, position: int) -> Block:
         block, offset = self._homes[position]
         return block.cut(slice(None), slice(offset, offset + 1))
 
-    def select(self, columns: np.ndarray) -> Iterator[Block]:
-        """Yield the blocks, narrowed to the given columns."""
+    def select(self, columns: np.ndarray | slice = slice(None)) -> Iterator[Block]:
+        """Yield the given columns in blocks. Sparse ones turn dense one at a time."""
         wanted = np.zeros(self.shape[1], dtype=bool)
         wanted[columns] = True
-        for block in self.blocks:
+        for block in self._blocks:
             offsets = np.flatnonzero(wanted[block.positions])
             if len(offsets):
                 yield block.cut(slice(None), as_slice(offsets))
+        yield from (self.column(j) for j in self.sparse if wanted[j])
 
     def tiles(self, columns: np.ndarray) -> Iterator[Block]:
         """Yield the given columns in cache-sized parts."""
         for block in self.select(columns):
             yield from block.tiles()
 
+    def numbers(self, columns: np.ndarray) -> np.ndarray:
+        """Return ascending columns as a new array of float64, with NaN for gaps."""
+        numbers = np.empty((self.shape[0], len(columns)), order=self._order)
+        for block in self.select(columns):
+            numbers[:, as_slice(columns.searchsorted(block.positions))] = (
+                block.numbers()
+            )
+        return numbers
+
     def empty_mask(self) -> np.ndarray:
         """Return an all-False array with the table's shape and layout in memory."""
-        by_column = len(self.blocks) > 1 or is_column_major(self.blocks[0].values)
-        return np.zeros(self.shape, dtype=bool, order="F" if by_column else "C")
+        return np.zeros(self.shape, dtype=bool, order=self._order)
+
+    @property
+    def _order(self) -> Any:
+        by_row = len(self._blocks) == 1 and not is_column_major(self._blocks[0].values)
+        return "C" if by_row else "F"
 
     def check_exact_as_float(self, blocks: Iterable[Block]) -> None:
         """Refuse to turn integers into floats that would round them."""
         for block in blocks:
-            values = block.values
-            if values.dtype.kind not in "iu" or values.itemsize < 8:
-                continue
-            if values.max() > EXACT_LIMIT or values.min() < -EXACT_LIMIT:
-                large = (values > EXACT_LIMIT) | (values < -EXACT_LIMIT)
-                row, offset = np.argwhere(large)[0]
+            if len(large := too_large_for_floats(block.values)):
                 raise ValueError(
-                    f"The result would hold {self.describe(block.positions[offset])} "
-                    f"as floats, which round integers as large as {values[row, offset]}"
-                    ". Convert it to float yourself, or leave it out of `columns` in a "
-                    "DataFrame, where each column keeps its own type."
+                    f"The result would hold {self.describe(block.positions[large[0]])} "
+                    "as floats, which round integers above 2**53. Convert it to float "
+                    "yourself, or leave it out of `columns` in a DataFrame, where each "
+                    "column keeps its own type."
                 )
 
+    def with_values(self, changes: Changes) -> Any:
+        """Return a copy with new values, each of its column's kind and none a gap.
+
+        A column of numbers keeps its dtype if that holds them, and widens if not.
+        """
+        typed = {}
+        for position, (rows, values) in changes.items():
+            column = self.column(position)
+            if column.kind in ("number", "boolean"):
+                values = as_dtype_or_wider(values, column.values.dtype)
+                if values.dtype.kind == "f":
+                    self.check_exact_as_float([column])
+            typed[position] = rows, values
+        return self._put(typed) if typed else self.copy()
+
     @abstractmethod
-    def _read(self) -> Iterator[Block]: ...
+    def _read(self) -> Iterator[Block]:
+        """Yield every column that is not sparse, once."""
+
+    @abstractmethod
+    def _put(self, changes: Changes) -> Any: ...
 
     @abstractmethod
     def copy(self) -> Any:
@@ -113,11 +141,7 @@ class Table(ABC):
 
     @abstractmethod
     def with_numbers(self, blocks: Sequence[Block]) -> Any:
-        """Return a copy in which blocks of floats replace their columns."""
-
-    @abstractmethod
-    def with_labels(self, changes: Mapping[int, tuple[np.ndarray, np.ndarray]]) -> Any:
-        """Return a copy with new values, given as ``{column: (rows, values)}``."""
+        """Return a copy in which blocks of numbers replace their columns."""
 
     @abstractmethod
     def with_appended(
@@ -126,23 +150,27 @@ class Table(ABC):
         """Return a copy followed by `numbers`, then by the columns in `copies`."""
 
 
-def floats_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Return a 2-D array of numbers as floats, with NaN where `mask` is true."""
-    if is_column_major(values):
-        return _rows_with_gaps(values.T, mask.T).T
-    return _rows_with_gaps(values, mask)
+def too_large_for_floats(values: np.ndarray) -> np.ndarray:
+    """Return the offsets of the columns that hold integers which float64 rounds."""
+    is_long = values.dtype.kind in "iu" and values.itemsize == 8
+    if is_long and (values.max() > EXACT_LIMIT or values.min() < -EXACT_LIMIT):
+        return np.nonzero((values > EXACT_LIMIT) | (values < -EXACT_LIMIT))[1]
+    return np.empty(0, dtype=np.intp)
 
 
-def _rows_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    result = np.empty(values.shape, values.dtype if values.dtype.kind == "f" else float)
-    # Indexing by a random mask mispredicts a branch at every gap; listing the gaps
-    # first does not. In steps, the gaps go in while the copy is still in the cache.
-    step = 2**16
-    n_rows = max(step // values.shape[1], 1)
-    for top, left in product(
-        range(0, len(values), n_rows), range(0, values.shape[1], step)
-    ):
-        part = slice(top, top + n_rows), slice(left, left + step)
-        result[part] = values[part]
-        result[part].reshape(-1)[np.flatnonzero(mask[part])] = np.nan
-    return result
+def as_dtype_or_wider(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """Cast to the first of `dtype`, int64 and float64 that holds the numbers."""
+    if numbers.dtype == object:
+        if read_array(numbers).levels is not None:  # Text beside numbers.
+            return numbers
+        numbers = np.array(numbers.tolist())
+    with np.errstate(over="ignore", invalid="ignore"):
+        if dtype.kind == "f":
+            cast = numbers.astype(dtype)
+            if (np.isinf(cast) == np.isinf(numbers)).all():
+                return cast
+        else:
+            for cast in map(numbers.astype, [dtype, np.int64]):
+                if (cast == numbers).all():
+                    return cast
+    return numbers.astype(np.float64)

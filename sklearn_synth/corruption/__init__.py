@@ -1,18 +1,20 @@
-"""Corruptors: transformers that damage features, samplers that damage the target."""
+"""Corruptors: transformers that damage features, samplers for the target and rows."""
 
-from sklearn_synth.corruption._categories import CategorySwapper
-from sklearn_synth.corruption._distractors import DistractorFeatures
-from sklearn_synth.corruption._labels import LabelFlipper
-from sklearn_synth.corruption._mar import MARMasker
-from sklearn_synth.corruption._maskers import BlockMasker, MCARMasker
-from sklearn_synth.corruption._mnar import MNARMasker
-from sklearn_synth.corruption._noise import GaussianNoise, OutlierInjector
-from sklearn_synth.corruption._responses import ResponseContaminator
+from sklearn_synth.corruption.features._categories import CategorySwapper
+from sklearn_synth.corruption.features._distractors import DistractorFeatures
+from sklearn_synth.corruption.features._function import FunctionCorruptor
+from sklearn_synth.corruption.features._mar import MARMasker
+from sklearn_synth.corruption.features._maskers import BlockMasker, MCARMasker
+from sklearn_synth.corruption.features._mnar import MNARMasker
+from sklearn_synth.corruption.features._noise import GaussianNoise, OutlierInjector
+from sklearn_synth.corruption.target._labels import LabelFlipper
+from sklearn_synth.corruption.target._responses import ResponseContaminator
 
 __all__ = [
     "BlockMasker",
     "CategorySwapper",
     "DistractorFeatures",
+    "FunctionCorruptor",
     "GaussianNoise",
     "LabelFlipper",
     "MARMasker",

@@ -1,17 +1,33 @@
 """From a user's choice of columns to positions, and to errors that name a column."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
+from pandas.api.types import infer_dtype
 
 from sklearn_synth._frames import Block, Table
-from sklearn_synth.corruption._misread import check_not_misread
 
 T = TypeVar("T")
 
 COLUMNS = [None, Integral, str, slice, "array-like", callable]
+CONTENTS = {
+    "boolean": "booleans",
+    "category": "text or categories",
+    "nested": "lists or dicts",
+    "number": "numbers",
+    "time": "dates or durations",
+}
+# Also as spreadsheets write them: 1,234.5 or 1.234,5, with a currency or percent sign.
+_NUMBER = re.compile(
+    r"[\s(+\-\N{MINUS SIGN}$€£]*"
+    r"(\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?)"
+    r"[\s)%$€£]*"
+)
+# A file has a few ways to say "unknown". With more words than this, it is real text.
+_MAX_WORDS = 5
 
 
 class UnsuitableColumn(Exception):
@@ -117,7 +133,7 @@ def _explain(table: Table, problems: Mapping[int, str]) -> str:
 def finite_numbers(column: Block) -> np.ndarray:
     """Return the finite values of a numeric column."""
     if column.kind != "number":
-        raise UnsuitableColumn(f"holds {_CONTENTS[column.kind]}, not numbers")
+        raise UnsuitableColumn(f"holds {CONTENTS[column.kind]}, not numbers")
     numbers = column.numbers()[:, 0]
     numbers = numbers[np.isfinite(numbers)]
     if len(numbers) == 0:
@@ -136,16 +152,13 @@ def varying_numbers(column: Block) -> np.ndarray:
 def mean_and_std(column: Block) -> tuple[float, float]:
     """Return the moments of a numeric column that has a spread."""
     numbers = varying_numbers(column)
-    # Scaling by a power of two is exact, and keeps the squares within range.
-    unit = np.ldexp(0.5, np.frexp(max(numbers.max(), -numbers.min()))[1])
-    numbers /= unit
-    return float(numbers.mean() * unit), float(numbers.std() * unit)
+    return float(numbers.mean()), float(numbers.std())
 
 
 def observed_levels(column: Block) -> np.ndarray:
     """Return a column's distinct values, in an order that no container affects."""
     if column.kind == "nested":
-        raise UnsuitableColumn(f"holds {_CONTENTS['nested']}, not levels")
+        raise UnsuitableColumn(f"holds {CONTENTS['nested']}, not levels")
     rows = np.flatnonzero(column.observed())
     if len(rows) == 0:
         raise UnsuitableColumn("has only missing values")
@@ -158,9 +171,36 @@ def observed_levels(column: Block) -> np.ndarray:
         return levels[np.argsort(np.frompyfunc(str, 1, 1)(levels), kind="stable")]
 
 
-_CONTENTS = {
-    "boolean": "booleans",
-    "category": "text or categories",
-    "nested": "lists or dicts",
-    "time": "dates or durations",
-}
+def is_text(column: Block) -> bool:
+    """Tell if a column holds strings, as text or as categories."""
+    return column.kind == "category" and infer_dtype(column.levels) == "string"
+
+
+def check_not_misread(table: Table, position: int, name: str = "X") -> None:
+    """Refuse a column of numbers that a stray "?" or a decimal comma has made text.
+
+    A corruptor would skip it, or rank it alphabetically, and nobody would notice. Text
+    of digits alone passes, since no reader makes that unless it is told to.
+    """
+    column = table.column(position)
+    if column.levels is None or column.declared:
+        return
+    words, example = [], None
+    for text in map(str, column.levels):
+        if text.isdigit():
+            continue
+        example = text
+        if not _NUMBER.fullmatch(text):
+            words.append(text)
+            if len(words) > _MAX_WORDS:
+                return
+    # A feature with as many words as numbers may be text; a response may not.
+    n_numbers = len(column.levels) - len(words)
+    if example is not None and n_numbers > (len(words) if name == "X" else 0):
+        codes = " If these are codes, make it a categorical column." * (name == "X")
+        raise ValueError(
+            f"{name} has numbers stored as text in {table.describe(position)}, which "
+            f"holds {min(words, default=example)!r}. Convert it with "
+            "pandas.to_numeric, or with read_csv's na_values, decimal or thousands."
+            f"{codes}"
+        )

@@ -56,13 +56,18 @@ class Ranking:
 
         The bin of NaN gets `rate` itself.
         """
+        return np.append(expit(self.log_odds(rate, strength, weights)[:-1]), rate)
+
+    def log_odds(self, rate: float, strength: float, weights: np.ndarray) -> np.ndarray:
+        """Return the log-odds of `chances`, which still differ where those reach 1."""
+        overall = logit(float(rate))
         if min(rate, 1 - rate) < 1e-12:  # Finer than any draw, and than the solver.
-            return np.full(len(self.scores) + 1, float(rate))
-        log_odds = logit(float(rate)) + float(strength) * self.scores
+            return np.full(len(self.scores) + 1, overall)
+        log_odds = overall + float(strength) * self.scores
         shares = weights / weights.sum()
         reach = 2 * abs(float(strength)) + 1  # No score is as large as 2.
         shift = brentq(lambda s: shares @ expit(log_odds + s) - rate, -reach, reach)
-        return np.append(expit(log_odds + shift), rate)
+        return np.append(log_odds + shift, overall)
 
 
 class ColumnRanking:

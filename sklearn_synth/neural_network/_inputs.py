@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from sklearn_synth._validation import check_complete, reading_numbers
+from sklearn_synth._frames import reading_numbers
+from sklearn_synth._validation import check_complete
 
 _FORMAT = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 _MAX_WEIGHT = 1e100

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from sklearn_synth._frames import read_table
+from sklearn_synth._frames import read_table, reading_numbers
 from sklearn_synth._sklearn import safe_indexing
-from sklearn_synth._validation import reading_numbers
 from sklearn_synth.distributions._arrays import blocks
 
 

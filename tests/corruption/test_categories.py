@@ -67,5 +67,11 @@ def test_refusals(mixed):
         CategorySwapper().fit(mixed[["real"]])
     with pytest.raises(ValueError, match="'flag' holds booleans"):
         CategorySwapper(unseen=True, columns="flag").fit(mixed)
-    with pytest.raises(ValueError, match="into column 0, whose dtype is uint8"):
-        CategorySwapper(1).fit([[0], [300]]).transform(np.zeros((1, 1), np.uint8))
+    with pytest.raises(ValueError, match="column 0 holds no text"):
+        CategorySwapper(1).fit([["a"], ["b"]]).transform([[1], [2]])
+
+
+def test_a_column_widens_for_a_level_that_it_cannot_hold():
+    narrow = np.zeros((1, 1), np.uint8)
+    assert CategorySwapper(1).fit([[0], [300]]).transform(narrow).tolist() == [[300]]
+    assert CategorySwapper(1).fit([[0], ["a"]]).transform(narrow).tolist() == [["a"]]

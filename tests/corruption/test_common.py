@@ -24,17 +24,37 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklearn_synth import corruption
-from sklearn_synth.corruption._base import (
-    CellCorruptor,
-    FeatureCorruptor,
-    RateCorruptor,
-)
+from sklearn_synth.corruption.features._base import FeatureCorruptor
+from sklearn_synth.corruption.features._cells import CellCorruptor, RateCorruptor
 
 
-def each(base, but=None):
+def each(base, but=()):
     classes = [getattr(corruption, name) for name in corruption.__all__]
-    chosen = [cls for cls in classes if issubclass(cls, base) and cls is not but]
-    return pytest.mark.parametrize("cls", chosen)
+    chosen = [WITH_ARGUMENTS.get(cls, cls) for cls in classes if issubclass(cls, base)]
+    return pytest.mark.parametrize("cls", [cls for cls in chosen if cls not in but])
+
+
+def another(values, rng):
+    if values.dtype == object:
+        return values + "!"
+    return (
+        ~values
+        if values.dtype == bool
+        else values + np.timedelta64(1, "D")
+        if values.dtype.kind == "M"
+        else values + 1
+    )
+
+
+class Function(corruption.FunctionCorruptor):
+    def __init__(self, rate=0.1, *, columns=None, apply_to="both", random_state=None):
+        super().__init__(
+            another, rate, columns=columns, apply_to=apply_to, random_state=random_state
+        )
+
+
+# Those that do nothing, or cannot be made, without an argument.
+WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function}
 
 
 def on_numbers(cls, columns=None, **params):
@@ -213,8 +233,8 @@ def test_fitted_corruptor_is_deterministic(cls, source):
     assert differs(corruptor.fit_transform(X), first).any()
 
 
-@each(FeatureCorruptor, but=corruption.BlockMasker)
-def test_distinct_rows_keep_their_fate_in_any_batch(cls):
+@each(FeatureCorruptor, but=[corruption.BlockMasker])
+def test_distinct_rows_get_the_same_damage_in_any_batch(cls):
     X = numbers(20_000)
     corruptor = cls(random_state=0)
     whole = corruptor.fit_transform(X)
@@ -350,7 +370,8 @@ def test_ways_to_give_columns(cls, columns):
         (np.full((5, 3), np.nan), None, ValueError, "missing"),
         (as_pandas(numbers()).assign(c1=np.nan), "c1", ValueError, "missing"),
         (sparse.eye_array(5).tocsr(), None, TypeError, "sparse"),
-        (as_pandas(numbers()).astype({"c1": "Sparse"}), None, TypeError, "'c1'"),
+        (as_pandas(numbers()).astype({"c1": "Sparse"}), "c1", TypeError, "'c1'"),
+        (as_pandas(numbers()).astype("Sparse"), None, TypeError, "sparse column 'c0'"),
         (np.ma.masked_less(numbers(), 9), None, TypeError, "masked array"),
         (as_polars(numbers()).lazy(), None, TypeError, "collect"),
     ],
@@ -367,7 +388,7 @@ def test_refusals_name_the_cause(cls, X, columns, error, cause):
 @pytest.mark.parametrize("X", [np.ones((50, 3)), np.array([[1.0, 2.0, 3.0]])])
 def test_constant_data_is_corrupted_or_refused(cls, X):
     corruptor = cls(1)
-    if cls.__name__ in ("MCARMasker", "BlockMasker", "GaussianNoise"):
+    if cls.__name__ in ("MCARMasker", "BlockMasker", "GaussianNoise", "Function"):
         assert differs(corruptor.fit_transform(X), X).all()
     else:
         with pytest.raises(ValueError, match=r"column 0 is constant.*n_samples="):
@@ -394,6 +415,7 @@ PINNED = {
     "BlockMasker": (3936924712, 2417667179),
     "CategorySwapper": (781874348, 991135699),
     "DistractorFeatures": (1005379361, 2666895487),
+    "Function": (446447499, 2019018350),
     "GaussianNoise": (2609093369, 2005607004),
     "MARMasker": (3254391251, 860625018),
     "MCARMasker": (3276917548, 3277187438),
@@ -443,3 +465,49 @@ def test_polars_output_has_nulls_beside_text(convert, mixed):
     expected = pd.DataFrame(masker.fit_transform(X))
     result = masker.set_output(transform="polars").fit_transform(X)
     assert_array_equal(cells(result.to_pandas()), cells(expected))
+
+
+@each(FeatureCorruptor)
+@pytest.mark.parametrize("columns", [None, ["c1", "c3"]])
+def test_a_sparse_column_passes_through(cls, columns):
+    dense = as_pandas(numbers())
+    X = dense.astype({"c2": pd.SparseDtype(float, 0)})
+    corruptor = cls(columns=columns, random_state=0)
+    if columns is None and cls is corruption.CategorySwapper:
+        X["c1"] = dense["c1"] = X["c1"].astype("category")
+    result = corruptor.fit_transform(X)
+    pd.testing.assert_series_equal(result["c2"], X["c2"])
+    expected = cls(columns=corruptor.columns_, random_state=0).fit_transform(dense)
+    assert_array_equal(cells(result), cells(expected))
+
+
+@each(RateCorruptor)
+@pytest.mark.parametrize("method", ["transform", "get_mask"])
+def test_discrete_rows_must_come_in_batches(cls, method):
+    X = np.random.default_rng(0).integers(2, size=(4000, 3))
+    corruptor = cls(0.2, random_state=0).fit(X)
+    with pytest.raises(ValueError, match="batches of at least 4 rows, got 1"):
+        getattr(corruptor, method)(X[:1])
+    assert getattr(corruptor, method)(X[:4]).shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    ("base", "strength"),
+    [(corruption.GaussianNoise, "scale"), (corruption.MCARMasker, "rate")],
+)
+def test_the_mask_is_what_changed_at_a_negative_strength(base, strength):
+    class Shift(base):
+        _parameter_constraints = {}
+
+        def _move(self, tile, draws):
+            return tile.numbers() + self.scale
+
+        def _choose(self, table, draws):
+            for tile in table.tiles(self.columns_):
+                yield tile, tile.values < -10 * self.rate
+
+    X = numbers()
+    corruptor = Shift(**{strength: -2})
+    changed = differs(corruptor.fit_transform(X), X)
+    assert changed.any()
+    assert_array_equal(corruptor.get_mask(X), changed)

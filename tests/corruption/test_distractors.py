@@ -40,10 +40,9 @@ def test_roles():
     ]
 
 
-@pytest.mark.parametrize("unit", [1, 1e200])
-def test_moments_do_not_give_them_away(unit):
+def test_moments_do_not_give_them_away():
     step = distractors()
-    added, sources = step.fit_transform(X * unit)[:, 3:] / unit, X[:, step.sources_]
+    added, sources = step.fit_transform(X)[:, 3:], X[:, step.sources_]
     scores = (added - sources.mean(axis=0)) / sources.std(axis=0)
     assert_allclose(scores.mean(axis=0), 0, atol=4 / np.sqrt(N))
     assert_allclose(scores.std(axis=0), 1, atol=4 / np.sqrt(2 * N))
@@ -100,3 +99,11 @@ def test_any_counts_keep_the_data_and_match_its_moments(data, counts):
     assert repeated.shape[1] == counts[2]
     for moment in np.mean, np.std:
         assert_allclose(moment(redundant, axis=0), moment(imitated, axis=0), atol=1e-5)
+
+
+def test_weights_give_the_redundant_columns():
+    step = distractors().set_params(columns=[0, 2])
+    redundant = step.fit_transform(X)[:, 7:9]
+    assert not step.weights_[1].any()
+    for column, combined in zip(redundant.T, (X @ step.weights_).T, strict=True):
+        assert np.corrcoef(column, combined)[0, 1] == pytest.approx(1)

@@ -1,4 +1,4 @@
-"""A row's fate must say nothing about its values, its label or another row's fate."""
+"""The damage to a row must say nothing about its values, its label or other rows."""
 
 import numpy as np
 import pandas as pd
@@ -136,3 +136,19 @@ def test_noise_is_normal_and_uncorrelated():
     for values in neighbours, neighbours**2:
         off_diagonal = np.corrcoef(values, rowvar=False) - np.eye(8)
         assert np.abs(off_diagonal).max() < 4 / np.sqrt(len(X))
+
+
+def test_the_smallest_batch_of_discrete_rows_meets_the_rate():
+    X = np.random.default_rng(0).integers(2, size=(4000, 3))
+    masker = MCARMasker(0.2, random_state=0).fit(X)
+    mask = np.vstack([masker.get_mask(batch) for batch in np.split(X, 1000)])
+    for hidden in 0, 1:
+        assert abs(mask[hidden == X].mean() - 0.2) < 4 * np.sqrt(0.16 / 5000)
+
+
+@pytest.mark.parametrize(("n_rows", "n_duplicates"), [(20, 3), (150, 1), (500, 40)])
+def test_a_few_duplicates_do_not_forbid_single_rows(n_rows, n_duplicates):
+    X = np.random.default_rng(0).normal(size=(n_rows, 8))
+    masker = MCARMasker(0.2, random_state=0).fit(np.r_[X, X[:n_duplicates]])
+    gaps = np.isnan([masker.transform(row[None]) for row in X])
+    assert abs(gaps.mean() - 0.2) < 4 * np.sqrt(0.16 / X.size)

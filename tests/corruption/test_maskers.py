@@ -1,12 +1,15 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special, stats
+from sklearn.datasets import load_iris
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 
 from sklearn_synth import BlockMasker, MARMasker, MCARMasker, MNARMasker
-from sklearn_synth._frames import read_table
 
 N = 30_000
 
@@ -77,7 +80,7 @@ def test_mar_ignores_unrelated_columns(depends_on, rng):
 
     def chances(X):
         masker = MARMasker(depends_on=depends_on, columns="value").fit(X)
-        return masker._chances[masker._bins(read_table(X))]
+        return masker.propensity(X)[:, X.columns.get_loc("value")]
 
     assert_array_equal(chances(wider), chances(X))
     assert chances(X).mean() == pytest.approx(0.1, abs=1e-10)
@@ -171,3 +174,73 @@ def test_mnar_meets_the_chance_of_every_rank(strength, rng):
     shift = optimize.brentq(lambda s: shares @ special.expit(odds + s) - 0.2, -300, 300)
     found = [mask[X[:, 0] == value].mean() for value in range(3)]
     assert_allclose(found, special.expit(odds + shift), atol=4 * np.sqrt(0.25 / N))
+
+
+@pytest.mark.parametrize("rows", [slice(None), np.arange(149, 0, -3)])
+def test_a_row_counter_does_not_drive_the_gaps(rows):
+    X = pd.read_csv(io.StringIO(load_iris(as_frame=True).data.to_csv())).iloc[rows]
+    for data in X, X.to_numpy():
+        assert MARMasker().fit(data).drivers_.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("a", np.arange(200) * 1000),
+        ("a", 10**6 + np.arange(200) * 7 % 200),
+        ("a", pd.date_range("2020", periods=10).repeat(20)),
+        ("a", pd.date_range("2020", periods=10).repeat(20).strftime("%Y-%m-%d")),
+        ("customer_id", np.arange(200) % 20),
+        ("customerID", np.arange(200) ** 5 % 1_000_003),
+    ],
+)
+def test_identifiers_and_dates_drive_only_if_nothing_else_can(name, values, rng):
+    X = pd.DataFrame({name: values, "b": rng.random(200), "c": rng.random(200)})
+    assert MARMasker().fit(X).drivers_.tolist() == [1]
+    assert MARMasker(columns=["b", "c"]).fit(X).drivers_.tolist() == [0]
+    assert MARMasker(depends_on=name).fit(X).drivers_.tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("paid", np.arange(200) ** 5 % 1_000_003),
+        ("age", np.arange(200) // 4),
+        ("wait", pd.to_timedelta(np.arange(200) % 9, unit="h")),
+    ],
+)
+def test_a_first_column_of_measurements_drives(name, values, rng):
+    X = pd.DataFrame({name: values, "b": rng.random(200)})
+    assert MARMasker().fit(X).drivers_.tolist() == [0]
+
+
+@pytest.mark.parametrize("masker", [MCARMasker, MARMasker, MNARMasker, BlockMasker])
+def test_gaps_look_as_read_csv_gives_them(masker, rng):
+    X = pd.DataFrame(
+        {
+            "text": rng.choice(["a", "b"], 200),
+            "count": rng.integers(9, size=200),
+            "flag": rng.random(200) < 0.5,
+        }
+    )
+    masked = masker(0.3, random_state=0).fit_transform(X)
+    loaded = pd.read_csv(io.StringIO(masked.to_csv()), index_col=0)
+    pd.testing.assert_frame_equal(masked, loaded)
+    filled = SimpleImputer(strategy="most_frequent").fit_transform(masked)
+    assert not pd.isna(filled).any()
+
+
+@pytest.mark.parametrize("cls", [MCARMasker, MARMasker, MNARMasker])
+def test_propensity_is_the_chance_of_a_gap(cls, correlated):
+    X = np.c_[correlated, correlated[::-1]]
+    masker = cls(0.3, columns=[1, 2], apply_to="train", random_state=0).fit(X)
+    chances, mask = masker.propensity(X), masker.get_mask(X)
+    assert not chances[:, [0, 3]].any()
+    assert_allclose(chances[:, 1:3].mean(axis=0), 0.3)
+    for column in 0, 1:
+        for rows in np.split(np.argsort(X[:, column]), 5):
+            found = mask[rows, 1].mean() - chances[rows, 1].mean()
+            assert abs(found) < 4 * np.sqrt(0.25 / len(rows))
+    damaged = np.where(mask, np.nan, X)
+    expected = np.where(mask, 0.3, chances) if cls is MNARMasker else chances
+    assert_allclose(masker.propensity(damaged), expected)

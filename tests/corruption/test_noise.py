@@ -7,7 +7,7 @@ from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from sklearn_synth import GaussianNoise, OutlierInjector
+from sklearn_synth import GaussianNoise, OutlierInjector, ResponseContaminator
 from sklearn_synth.corruption._robust import robust_std
 
 X = np.random.default_rng(0).normal([0, 50, -3], [1, 100, 0.01], size=(20_000, 3))
@@ -102,3 +102,24 @@ def test_any_scale_stretches_the_same_noise(data, scale, seed):
     noisy = GaussianNoise(scale, random_state=seed).fit_transform(data)
     assert noisy.dtype == ("f4" if data.dtype == "f4" else "f8")
     assert_allclose(noisy, data + scale * Z, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("share", "jitter"), [(0.6, 0), (0.6, 0.002), (0.6, 1), (0.9, 0.002)]
+)
+def test_a_spike_near_zero_does_not_collapse_the_scale(share, jitter):
+    rng = np.random.default_rng(0)
+    rain = np.where(
+        rng.random(2000) < share, rng.normal(0, jitter, 2000), rng.normal(90, 30, 2000)
+    )
+    injector = OutlierInjector(0.2, random_state=0)
+    outliers = injector.fit_transform(rain[:, None])[injector.get_mask(rain[:, None])]
+    assert np.abs(outliers).min() > 2 * rain.max()
+    assert ResponseContaminator().fit(None, rain).shift_ > 2 * rain.max()
+
+
+@pytest.mark.parametrize("law", [stats.cauchy, stats.lognorm(2), stats.expon])
+def test_heavy_tails_are_no_spike(law):
+    values = law.rvs(size=1000, random_state=0)
+    expected = stats.median_abs_deviation(values, scale="normal")
+    assert robust_std(values) == pytest.approx(expected)

@@ -132,3 +132,10 @@ def test_leverage_never_turns_into_random():
 def test_what_cannot_be_shifted_is_refused(y, shift, message):
     with pytest.raises(ValueError, match=message):
         contaminate(y, 1, shift=shift)
+
+
+@pytest.mark.parametrize("wrap", [list, np.array, pd.Series, pl.Series])
+@pytest.mark.parametrize("y", [["1.5", "?", "2.5", "3"], ["1", "?", "1"]])
+def test_a_stray_word_is_named(y, wrap):
+    with pytest.raises(ValueError, match=r"y has numbers stored as text .* '\?'"):
+        contaminate(wrap(y))

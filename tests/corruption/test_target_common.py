@@ -19,7 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import sklearn_synth.corruption
 from sklearn_synth import LabelFlipper, ResponseContaminator
-from sklearn_synth.corruption._target import lowest
+from sklearn_synth.corruption._selection import lowest
 
 CLASSES = [
     cls

@@ -1,14 +1,13 @@
 """The base of the corruptors that move numbers."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from sklearn_synth._frames import Block, Table
-from sklearn_synth.corruption._base import CellCorruptor
-from sklearn_synth.corruption._draws import Draws
+from sklearn_synth.corruption.features._cells import CellCorruptor
+from sklearn_synth.corruption.features._draws import Draws
 
 
 class NumberCorruptor(CellCorruptor):
@@ -24,18 +23,11 @@ class NumberCorruptor(CellCorruptor):
         moved = [b.map(lambda tile: self._moved(table, tile, draws)) for b in blocks]
         return table.with_numbers(moved)
 
-    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
-        for tile in table.tiles(self.columns_):
-            yield tile, self._moved(table, tile, draws) != tile.values
-
-    def _eligible(self, cells: Block) -> np.ndarray:
-        return np.isfinite(cells.numbers())
-
     def _moved(self, table: Table, tile: Block, draws: Draws) -> np.ndarray:
         with np.errstate(over="ignore", invalid="ignore"):
             moved = self._move(tile, draws).astype(tile.float_dtype, copy=False)
         if not np.isfinite(moved).all():
-            overflowed = (self._eligible(tile) & ~np.isfinite(moved)).any(axis=0)
+            overflowed = (np.isfinite(tile.numbers()) & ~np.isfinite(moved)).any(axis=0)
             if overflowed.any():
                 raise ValueError(
                     f"{type(self).__name__} would move values of "
@@ -51,7 +43,7 @@ class NumberCorruptor(CellCorruptor):
             sample = block.cut(slice(None, None, stride), slice(None))
             values = np.abs(sample.numbers()).astype(block.float_dtype)
             with np.errstate(over="ignore", invalid="ignore"):
-                n_lost = (np.spacing(values) > steps[block.positions]).sum(axis=0)
+                n_lost = (np.spacing(values) > abs(steps[block.positions])).sum(axis=0)
             if (lost := 2 * n_lost > np.isfinite(values).sum(axis=0)).any():
                 position = block.positions[lost][0]
                 raise ValueError(

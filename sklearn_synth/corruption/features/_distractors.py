@@ -12,9 +12,9 @@ from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike, derive_generator
 from sklearn_synth._sklearn import Interval
 from sklearn_synth._validation import check_size
-from sklearn_synth.corruption._base import FeatureCorruptor
 from sklearn_synth.corruption._columns import mean_and_std
-from sklearn_synth.corruption._draws import Draws
+from sklearn_synth.corruption.features._base import FeatureCorruptor
+from sklearn_synth.corruption.features._draws import Draws
 
 _HOW_MANY = Interval(Integral, 0, None, closed="left")
 
@@ -52,17 +52,9 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
     ----------
     sources_ : ndarray of shape (n_noise + n_redundant + n_repeated,)
         For each new column, the position of the real one that it imitates or copies.
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    weights_ : ndarray of shape (`n_features_in_`, n_redundant)
+        Each redundant column is ``X @ weights_``, shifted and scaled.
+    {common_attributes}
 
     Examples
     --------
@@ -127,7 +119,9 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
             "redundant": int(self.n_redundant),
             "repeated": int(self.n_repeated),
         }
-        self._check_size(max(table.shape))  # The weights have a row for each column.
+        what = "The columns of n_noise, n_redundant and n_repeated"
+        # The weights have a row for each column of X.
+        check_size(what, max(table.shape), sum(self._counts.values()))
         learned = self._learn_each(table, candidates, mean_and_std)
         columns = np.array(list(learned))
         self._means, self._stds = np.zeros((2, table.shape[1]))
@@ -141,14 +135,12 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         shape = self._counts["redundant"], table.shape[1]
         self._weights = self._generator("weights").standard_normal(shape).T
         self._weights /= self._combine(table, columns).std(axis=0)
+        self.weights_ = np.zeros_like(self._weights)
+        self.weights_[columns] = self._weights[columns] / self._stds[columns, None]
         return columns
 
     def _generator(self, purpose: str) -> np.random.Generator:
         return derive_generator(self._stream_seed, purpose)
-
-    def _check_size(self, n_rows: int) -> None:
-        what = "The columns of n_noise, n_redundant and n_repeated"
-        check_size(what, n_rows, sum(self._counts.values()))
 
     def _combine(self, table: Table, columns: np.ndarray) -> np.ndarray:
         """Return the weighted sums of the standardised columns."""
@@ -163,7 +155,6 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         if len(self.sources_) == 0:
             return table.copy()
-        self._check_size(table.shape[0])
         n_noise = self._counts["noise"]
         imitated, copied = np.split(
             self.sources_, [n_noise + self._counts["redundant"]]

@@ -72,6 +72,10 @@ class Draws:
         numbers = self.uniform(rows, columns)
         return ndtri(numbers, out=numbers)
 
+    def generator(self, row: int, column: int) -> np.random.Generator:
+        """Return a whole stream that belongs to one cell."""
+        return np.random.default_rng([int(self._keys[row]), int(column)])
+
     def bits(self, rows: slice | np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return 32 bits a cell. `rows` may be 2-D, with its own rows for each column.
 
@@ -104,7 +108,7 @@ def hash_rows(table: Table) -> np.ndarray:
     n_rows, n_columns = table.shape
     weights = _mix(np.arange(1, n_columns + 1, dtype=np.uint64) * _GOLDEN) | 1
     hashes = np.zeros(n_rows, dtype=np.uint64)
-    for block in table.blocks:
+    for block in table.select():
         level_words = None if block.levels is None else _level_words(block.levels)
         for tile in block.tiles():
             words = _cell_words(tile, level_words)
@@ -112,10 +116,20 @@ def hash_rows(table: Table) -> np.ndarray:
     return hashes
 
 
-def has_repeats(hashes: np.ndarray) -> bool:
-    """Tell if any two rows are equal."""
+def count_repeats(hashes: np.ndarray) -> int:
+    """Return how many rows equal an earlier one."""
     ordered = np.sort(hashes)
-    return bool((ordered[1:] == ordered[:-1]).any())
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+
+def smallest_batch(hashes: np.ndarray) -> int:
+    """Return how many rows like these make a batch that will hardly ever recur."""
+    n_rows, counts = len(hashes), np.unique_counts(hashes).counts
+    if n_rows - len(counts) <= max(5, n_rows / 10):  # A few duplicates.
+        return 1
+    two_equal = (counts / n_rows) @ ((counts - 1) / (n_rows - 1))
+    sizes = range(1, min(n_rows, 10))
+    return next((n for n in sizes if two_equal**n < 1e-3), sizes.stop)
 
 
 def _cell_words(tile: Block, level_words: np.ndarray | None) -> np.ndarray:
@@ -131,7 +145,7 @@ def _number_words(values: np.ndarray) -> np.ndarray:
     """Return 64 bits a number, the same for every dtype that holds it.
 
     Numbers are rounded to float32, so that the last digits, which a CSV file or another
-    BLAS may change, do not decide a row's fate.
+    BLAS may change, do not change the damage.
     """
     with np.errstate(all="ignore"):
         rounded = values.astype(np.float32)

@@ -8,25 +8,49 @@ import numpy as np
 from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import COUNT
-from sklearn_synth.corruption._base import RateCorruptor
-from sklearn_synth.corruption._draws import Draws
+from sklearn_synth.corruption.features._cells import RateCorruptor
+from sklearn_synth.corruption.features._draws import Draws
 
 
 class Masker(RateCorruptor):
     """A corruptor that removes the cells it picks."""
 
+    def propensity(self, X: Any) -> np.ndarray:
+        """Return the chance that each cell goes missing, whatever `apply_to` is.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The data. It may have gaps; where they hide what a chance depends on, that
+            chance is `rate`.
+
+        Returns
+        -------
+        chances : ndarray of shape (n_samples, n_features)
+            From 0 to 1, and 0 outside `columns_`.
+        """
+        table = self._read_fitted(X)
+        chances = np.zeros(table.shape)
+        chances[:, self.columns_] = self._chances(table)
+        return chances[:, 0] if table.is_series else chances
+
+    def _chances(self, table: Table) -> np.ndarray | float:
+        """Return what broadcasts to the chances of the cells in `columns_`."""
+        return self.rate
+
+    def _mask(self, table: Table, draws: Draws) -> np.ndarray:
+        return self._picked(table, draws)
+
     def _corrupt(self, table: Table, draws: Draws) -> Any:
-        # Where all gaps look alike, removing a cell that is missing changes nothing.
-        mask = self._mask(table, draws, only_eligible=not table.gaps_are_alike)
-        return table.with_gaps(self.columns_, mask)
+        return table.with_gaps(self.columns_, self._picked(table, draws))
 
 
 class MCARMasker(Masker):
     """Remove cells completely at random.
 
-    Each cell goes missing independently of all values, seen or hidden. A gap is NaN in
-    an array, the dtype's own missing value in pandas and null in polars. Integer and
-    boolean columns become nullable in a frame and float in an array.
+    Each cell goes missing independently of all values, seen or hidden. A gap is null in
+    polars. Elsewhere it looks as :func:`pandas.read_csv` gives it: NaN, for which
+    integers become floats, unless the dtype has a missing value of its own.
 
     Parameters
     ----------
@@ -42,17 +66,7 @@ class MCARMasker(Masker):
 
     Attributes
     ----------
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------
@@ -96,7 +110,7 @@ class BlockMasker(Masker):
     missing independently. Neighbouring blocks may merge into a longer run, and the
     first and last block of a batch may be short.
 
-    Order is this corruptor's meaning, so a row's fate depends on its batch. It fails
+    The damage depends on the order of the rows, and so on the batch. It fails
     scikit-learn's two checks of row order, which `expected_failed_checks` lists in the
     form that :func:`~sklearn.utils.estimator_checks.check_estimator` takes.
 
@@ -117,17 +131,7 @@ class BlockMasker(Masker):
 
     Attributes
     ----------
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. Either way, every different batch is
-        corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------

@@ -11,17 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import check_size
-from sklearn_synth.corruption._target import (
-    TargetCorruptor,
-    count_of,
-    draw_lowest,
-    lowest,
-)
-from sklearn_synth.corruption._target_geometry import (
+from sklearn_synth.corruption._selection import count_of, draw_lowest, lowest
+from sklearn_synth.corruption.target._base import TargetCorruptor
+from sklearn_synth.corruption.target._geometry import (
     distances_from_boundary,
     standardize,
 )
-from sklearn_synth.corruption._target_transitions import (
+from sklearn_synth.corruption.target._transitions import (
     check_transition_matrix,
     follow_transitions,
 )
@@ -66,12 +62,7 @@ class LabelFlipper(TargetCorruptor):
         True where the label changed.
     transition_matrix_ : ndarray of shape (n_classes, n_classes)
         What happened: the share of each true class that ended as each class.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if all are strings.
+    {common_attributes}
 
     See Also
     --------

@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_synth._frames import EXACT_LIMIT, read_table
+from sklearn_synth._frames import Block, Table, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import FINITE
+from sklearn_synth.corruption._columns import CONTENTS, check_not_misread
 from sklearn_synth.corruption._robust import robust_std
-from sklearn_synth.corruption._target import TargetCorruptor, count_of, lowest
-from sklearn_synth.corruption._target_containers import write_floats
-from sklearn_synth.corruption._target_geometry import distances_from_center, standardize
+from sklearn_synth.corruption._selection import count_of, lowest
+from sklearn_synth.corruption.target._base import TargetCorruptor
+from sklearn_synth.corruption.target._geometry import distances_from_center, standardize
 
 _AUTO_DEVIATIONS = 10
 
@@ -50,12 +51,7 @@ class ResponseContaminator(TargetCorruptor):
         The shift in the units of y: an array if y has several columns.
     mask_ : ndarray of bool, with the shape of y
         True where the response changed.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if all are strings.
+    {common_attributes}
 
     See Also
     --------
@@ -143,31 +139,29 @@ class ResponseContaminator(TargetCorruptor):
             )
         return np.full(y.shape[1], shifts, dtype=np.float64)
 
-    def _restore(self, corrupted: np.ndarray, y: Any) -> Any:
-        return write_floats(corrupted, like=y)
+    def _write(self, table: Table, new: np.ndarray, mask: np.ndarray) -> Any:
+        blocks = [
+            Block(new[b.index].astype(b.float_dtype, copy=False), b.positions, "number")
+            for b in table.select()
+        ]
+        return table.with_numbers(blocks)
 
 
 def _as_floats(y: np.ndarray) -> np.ndarray:
     """Return a floating copy of the responses, with NaN in the gaps."""
     table = read_table(y)
-    if others := set(table.kinds) - {"number"}:
+    for position in np.flatnonzero(table.kinds != "number"):
+        check_not_misread(table, position, "y")
         raise ValueError(
-            f"y should hold numbers, got {min(others)} values. For class labels use "
-            "LabelFlipper."
+            f"y should hold numbers, got {CONTENTS[table.kinds[position]]}. For class "
+            "labels use LabelFlipper."
         )
-    numbers = np.empty(y.shape, y.dtype if y.dtype.kind == "f" else np.float64)
-    for block in table.blocks:
-        numbers[block.index] = block.numbers()
+    table.check_exact_as_float(table.select())
+    numbers = y.copy() if y.dtype.kind == "f" else table.numbers(np.arange(y.shape[1]))
     if np.isinf(numbers).any():
         raise ValueError("y holds infinity, which no shift changes. Drop those rows.")
     if (empty := np.isnan(numbers).all(axis=0)).any():
         raise ValueError(f"Every value of output {empty.argmax()} of y is missing.")
-    has_integers = any(block.values.dtype.kind in "iu" for block in table.blocks)
-    if has_integers and np.nanmax(np.abs(numbers)) >= EXACT_LIMIT:
-        raise ValueError(
-            "y holds integers of 2**53 or more, which would all be rounded on becoming "
-            "floats. Rescale y, or convert it to floats yourself."
-        )
     return numbers
 
 

@@ -12,8 +12,8 @@ from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from sklearn_synth._frames import Block, read_table
-from sklearn_synth.corruption._misread import check_not_misread
+from sklearn_synth._frames import Block, is_frame, read_table
+from sklearn_synth.corruption._columns import check_not_misread
 
 # Matrices with the rows of X, side by side: dense numbers and sparse indicators.
 Parts: TypeAlias = list[Any]
@@ -34,7 +34,7 @@ def standardize(X: Any) -> Parts:
     """Return the columns of X that vary, free of their units."""
     if sparse.issparse(X):
         return [_standardize_sparse(X)]
-    if not hasattr(X, "columns") and not hasattr(X, "to_frame"):
+    if not is_frame(X):
         array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
         X = array.reshape(len(array), -1)  # images count as flat
     table = read_table(X)

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth.corruption._columns import UnsuitableColumn
-from sklearn_synth.corruption._draws import Draws, as_limits
-from sklearn_synth.corruption._maskers import Masker
 from sklearn_synth.corruption._ranks import STRENGTH, ColumnRanking
+from sklearn_synth.corruption.features._draws import Draws, as_limits
+from sklearn_synth.corruption.features._maskers import Masker
 
 
 class MNARMasker(Masker):
@@ -39,17 +39,7 @@ class MNARMasker(Masker):
 
     Attributes
     ----------
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------
@@ -84,21 +74,25 @@ class MNARMasker(Masker):
         self.random_state = random_state
 
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        candidates = super()._learn(table, candidates)
         self._rankings = self._learn_each(table, candidates, _rank_ordered)
         # Columns without ties or gaps all have the same bins, so one solution serves.
         solved: dict[bytes, np.ndarray] = {}
-        self._limits = {}
+        self._bin_chances = {}
         for position, column in self._rankings.items():
             ranking = column.ranking
             if (key := ranking.counts.tobytes()) not in solved:
-                chances = ranking.chances(self.rate, self.strength, ranking.counts)
-                solved[key] = as_limits(chances)
-            self._limits[position] = solved[key]
+                solved[key] = ranking.chances(self.rate, self.strength, ranking.counts)
+            self._bin_chances[position] = solved[key]
         return np.array(list(self._rankings))
+
+    def _chances(self, table: Table) -> np.ndarray:
+        bins = {j: rank.bins(table.column(j)) for j, rank in self._rankings.items()}
+        return np.column_stack([self._bin_chances[j][bins[j]] for j in bins])
 
     def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
         for position, ranking in self._rankings.items():
-            limits = self._limits[position]
+            limits = as_limits(self._bin_chances[position])
             for tile in table.column(position).tiles():
                 bits = draws.bits(tile.rows, tile.positions)[:, 0]
                 # Ranking is the slow part, and no rank picks a cell past every limit.

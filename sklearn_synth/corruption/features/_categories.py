@@ -1,6 +1,5 @@
 """A corruptor that gives cells the wrong category."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from numbers import Real
@@ -9,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_synth._frames import Block, Table
+from sklearn_synth._frames import Block, Table, read_array
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth.corruption._base import RateCorruptor
-from sklearn_synth.corruption._columns import UnsuitableColumn, observed_levels
-from sklearn_synth.corruption._draws import Draws
+from sklearn_synth.corruption._columns import UnsuitableColumn, is_text, observed_levels
+from sklearn_synth.corruption.features._cells import ValueCorruptor
+from sklearn_synth.corruption.features._draws import Draws
 
 
-class CategorySwapper(RateCorruptor):
+class CategorySwapper(ValueCorruptor):
     """Replace random cells with another level of their column.
 
     Every other level seen in training is equally likely. Columns keep their dtype; a
@@ -44,17 +43,7 @@ class CategorySwapper(RateCorruptor):
     ----------
     categories_ : list of ndarray
         The training levels of each of `columns_`, sorted.
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------
@@ -73,7 +62,7 @@ class CategorySwapper(RateCorruptor):
     """
 
     _parameter_constraints = {
-        **RateCorruptor._parameter_constraints,
+        **ValueCorruptor._parameter_constraints,
         "unseen": ["boolean"],
     }
 
@@ -119,36 +108,32 @@ class CategorySwapper(RateCorruptor):
             raise UnsuitableColumn("is constant, so it has no other level")
         return levels
 
-    def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
-        for position, rows, _ in self._swaps(table, draws):
-            picked = np.zeros((table.shape[0], 1), dtype=bool)
-            picked[rows] = True
-            yield table.column(position), picked
+    def _eligible(self, cells: Block) -> np.ndarray:
+        if not self.unseen:
+            return cells.observed()
+        # A test cell may hold the new level already.
+        columns = (
+            cells.cut(slice(None), slice(j, j + 1)) for j in range(len(cells.positions))
+        )
+        is_new = np.column_stack([self._find(column) >= 0 for column in columns])
+        return cells.observed() & ~is_new
 
-    def _corrupt(self, table: Table, draws: Draws) -> Any:
-        changes = {
-            position: (rows, _fit_to_column(table, position, labels))
-            for position, rows, labels in self._swaps(table, draws)
-        }
-        return table.with_labels(changes) if changes else table.copy()
+    def _mask(self, table: Table, draws: Draws) -> np.ndarray:
+        return self._picked(table, draws)
 
-    def _swaps(
-        self, table: Table, draws: Draws
-    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Yield each column that changes, with its rows and their new levels."""
-        for position, choices in self._choices.items():
-            column = table.column(position)
-            picked = draws.below(column.rows, column.positions, float(self.rate))
-            rows = np.flatnonzero(picked & column.observed())
-            levels = pd.Index(choices, dtype=choices.dtype, tupleize_cols=False)
-            current = column.find_in(levels, rows)
-            if self.unseen:  # A test cell may hold the new level already.
-                rows, current = rows[current < 0], current[current < 0]
-            if len(rows):
-                known = current >= 0
-                uniform = draws.second.uniform(rows, column.positions)[:, 0]
-                new = (uniform * (len(choices) - known)).astype(np.intp)
-                yield position, rows, choices[new + (known & (new >= current))]
+    def _find(self, column: Block, rows: Any = slice(None)) -> np.ndarray:
+        choices = self._choices[column.positions[0]]
+        levels = pd.Index(choices, dtype=choices.dtype, tupleize_cols=False)
+        return column.find_in(levels, rows)
+
+    def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
+        choices, current = self._choices[column.positions[0]], self._find(column, rows)
+        known = current >= 0
+        uniform = draws.second.uniform(rows, column.positions)[:, 0]
+        new = (uniform * (len(choices) - known)).astype(np.intp)
+        if column.kind != "category" and is_text(read_array(choices)):
+            raise UnsuitableColumn(f"holds no text, but had levels like {choices[0]!r}")
+        return choices[new + (known & (new >= current))]
 
 
 def _unseen_level(levels: np.ndarray) -> np.ndarray:
@@ -158,21 +143,3 @@ def _unseen_level(levels: np.ndarray) -> np.ndarray:
         return np.array([next(n for n in count() if n not in taken)])
     texts = (f"unseen_{n}" if n else "unseen" for n in count())
     return np.array([next(text for text in texts if text not in taken)], dtype=object)
-
-
-def _fit_to_column(table: Table, position: int, labels: np.ndarray) -> np.ndarray:
-    """Cast levels to a numeric column's dtype, which must not change them."""
-    column = table.column(position)
-    if column.kind == "category" or table.holds_objects(position):
-        return labels
-    dtype = column.values.dtype
-    if all(isinstance(label, Real) for label in labels if labels.dtype == object):
-        with np.errstate(all="ignore"):
-            cast = labels.astype(dtype)
-        if dtype.kind == "f" or (cast == labels).all():
-            return cast
-    raise ValueError(
-        f"CategorySwapper cannot put levels such as {labels[0]!r} into "
-        f"{table.describe(position)}, whose dtype is {dtype}. Convert it to a type "
-        "that holds them all."
-    )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._shares import apportion, check_numbers, check_shares
-from sklearn_synth.corruption._target import draw_lowest
+from sklearn_synth.corruption._selection import draw_lowest
 
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:

@@ -7,15 +7,15 @@ import numpy as np
 from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import NON_NEGATIVE, POSITIVE
-from sklearn_synth.corruption._base import RateCorruptor
 from sklearn_synth.corruption._columns import (
     finite_numbers,
     mean_and_std,
     varying_numbers,
 )
-from sklearn_synth.corruption._draws import Draws
-from sklearn_synth.corruption._numeric import NumberCorruptor
 from sklearn_synth.corruption._robust import robust_std
+from sklearn_synth.corruption.features._cells import RateCorruptor
+from sklearn_synth.corruption.features._draws import Draws
+from sklearn_synth.corruption.features._numeric import NumberCorruptor
 
 
 class GaussianNoise(NumberCorruptor):
@@ -42,17 +42,7 @@ class GaussianNoise(NumberCorruptor):
     ----------
     scale_ : ndarray of shape (`n_features_in_`,)
         The standard deviation of the noise in each column; 0 where there is none.
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------
@@ -131,8 +121,8 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         The chance that a cell becomes an outlier, from 0 to 1.
     magnitude : float, default=10.0
         How far, in robust standard deviations: the median absolute deviation of the
-        training column, scaled to match a normal's. Where most values are equal, it is
-        taken over the others.
+        training column, scaled to match a normal's. Where most values are equal or
+        nearly so, it is taken over the others.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all numeric ones (not booleans) that are not constant.
@@ -147,17 +137,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         The median of each column; 0 for those it leaves alone.
     scale_ : ndarray of shape (`n_features_in_`,)
         The robust standard deviation of each column; 0 for those it leaves alone.
-    columns_ : ndarray of shape (n_columns,)
-        The positions of the columns that it acts on.
-    distinct_rows_ : bool
-        Whether no two training rows were equal. If so, a row meets the same fate in
-        any batch and order. If not, every different batch is corrupted afresh.
-    seed_ : int
-        The seed in use.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (`n_features_in_`,)
-        Their names, if those were distinct strings.
+    {common_attributes}
 
     See Also
     --------
@@ -202,6 +182,9 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         )
         self._check_precision(table, float(self.magnitude) * self.scale_)
         return columns
+
+    def _eligible(self, cells: Block) -> np.ndarray:
+        return np.isfinite(cells.numbers())
 
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
         moved = np.array(tile.numbers())

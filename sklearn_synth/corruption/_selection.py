@@ -1,0 +1,43 @@
+"""An exact number of cells or rows, chosen so that rates are nested."""
+
+import numpy as np
+
+_CHUNK = 2**16
+
+
+def count_of(rate: float, n_cells: int) -> int:
+    """Return how many cells a rate changes."""
+    return round(float(rate) * n_cells)
+
+
+def lowest(keys: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of the `count` lowest keys.
+
+    Keys do not depend on the rate, so a higher rate keeps a lower one's positions.
+    """
+    if count == 0:
+        return np.empty(0, dtype=np.intp)
+    positions = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
+    if len(positions) > count:
+        positions = positions[np.argsort(keys[positions], kind="stable")[:count]]
+    return positions
+
+
+def draw_lowest(
+    rng: np.random.Generator, counts: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw a 64-bit key for every cell; return the low keys' positions, and those keys.
+
+    They include the lowest `counts` in groups of cells with these `sizes`: the bound
+    lies ten standard deviations beyond what any group needs.
+    """
+    needed = counts + 10 * np.sqrt(counts) + 50
+    share = np.max(needed / np.maximum(sizes, 1), where=counts > 0, initial=0)
+    bound, n_cells = min(int(share * 2**64), 2**64 - 1), sizes.sum()
+    positions, kept = [], []
+    for start in range(0, n_cells, _CHUNK):
+        keys = rng.bit_generator.random_raw(min(_CHUNK, n_cells - start))
+        low = np.flatnonzero(keys <= bound)
+        positions.append(start + low)
+        kept.append(keys[low])
+    return np.concatenate(positions), np.concatenate(kept)

@@ -1,0 +1,182 @@
+"""The bases of the feature corruptors: containers, columns, seeds and ``apply_to``."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from sklearn_synth._frames import Block, Table, for_set_output
+from sklearn_synth._random import derive_seed, resolve_seed
+from sklearn_synth._sklearn import fit_context, get_output_config
+from sklearn_synth.corruption._base import Corruptor
+from sklearn_synth.corruption._columns import COLUMNS, T, learn_columns, resolve_columns
+from sklearn_synth.corruption.features._draws import (
+    Draws,
+    count_repeats,
+    hash_rows,
+    smallest_batch,
+)
+
+
+class FeatureCorruptor(TransformerMixin, Corruptor):
+    """A transformer whose randomness follows the rows. See `Draws` for how."""
+
+    _parameter_constraints = {**Corruptor._parameter_constraints, "columns": COLUMNS}
+    _common_attributes = f"""
+        columns_ : ndarray of shape (n_columns,)
+            The positions of the columns that it acts on.
+        distinct_rows_ : bool
+            Whether no two training rows were equal; see :ref:`batches`.\
+{Corruptor._common_attributes}"""
+    columns: Any
+
+    @fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the columns, learn their statistics and fix the seed.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training data. A series counts as one column.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted corruptor.
+        """
+        self._fit(X)
+        return self
+
+    @fit_context(prefer_skip_nested_validation=True)
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit, and corrupt X as training data.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training data. It is not modified.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        X_new : ndarray or DataFrame of shape (n_samples, n_features_out)
+            A new container of the same type as X.
+        """
+        table, hashes = self._fit(X)
+        if not self._acts_on("train"):
+            return self._output(table.copy())
+        return self._output(self._corrupt(table, self._draws(hashes, repeats=False)))
+
+    def transform(self, X: Any) -> Any:
+        """Corrupt X as test data.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The data. It is not modified.
+
+        Returns
+        -------
+        X_new : ndarray or DataFrame of shape (n_samples, n_features_out)
+            A new container of the same type as X.
+        """
+        table = self._read_fitted(X)
+        if not self._acts_on("test"):
+            return self._output(table.copy())
+        return self._output(self._corrupt(table, self._draws_for(table)))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "distinct_rows_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        """Learn what the mechanism needs, and return the columns it will act on."""
+        return candidates
+
+    @abstractmethod
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        """Return the corrupted container."""
+
+    def _acts_on(self, part: str) -> bool:
+        return True
+
+    def _learn_each(
+        self,
+        table: Table,
+        candidates: np.ndarray,
+        learn: Callable[[Block], T],
+        any_text: bool = False,
+    ) -> dict[int, T]:
+        """Learn column by column. Only a default choice may skip unsuitable ones."""
+        strict = self.columns is not None
+        what = "all of `columns`" if strict else "any column of X"
+        failure = f"{type(self).__name__} cannot act on {what}"
+        learned = learn_columns(
+            table, candidates, learn, strict=strict, failure=failure, any_text=any_text
+        )
+        self._kinds.update((j, table.kinds[j]) for j in learned)
+        return learned
+
+    def _fit(self, X: Any) -> tuple[Table, np.ndarray]:
+        self.__dict__.pop("distinct_rows_", None)  # A failed fit leaves nothing usable.
+        table = self._read(X, reset=True)
+        self.seed_ = resolve_seed(self.random_state)
+        self._stream_seed = derive_seed(self.seed_, type(self).__name__)
+        self._kinds = {}
+        self.columns_ = self._learn(table, self._candidates(table))
+        if not any(tile.observed().any() for tile in table.tiles(self.columns_)):
+            raise ValueError(
+                f"{type(self).__name__} has nothing to corrupt: every cell is missing "
+                f"in {table.describe(self.columns_[0])} and in any other chosen column."
+            )
+        hashes = hash_rows(table)
+        self.distinct_rows_ = count_repeats(hashes) == 0
+        self._smallest_batch = 1 if self.distinct_rows_ else smallest_batch(hashes)
+        return table, hashes
+
+    def _candidates(self, table: Table) -> np.ndarray:
+        if self.columns is None and len(table.sparse) < table.shape[1]:
+            return np.delete(np.arange(table.shape[1]), list(table.sparse))
+        key = slice(None) if self.columns is None else self.columns
+        positions = resolve_columns(table, key, "columns")
+        if len(sparse := np.intersect1d(positions, table.sparse).astype(int)):
+            raise TypeError(
+                f"X has the sparse {table.describe(sparse[0])}, which would turn "
+                "dense. Call .sparse.to_dense() on it if that fits in memory."
+            )
+        return positions
+
+    def _draws_for(self, table: Table) -> Draws:
+        if table.shape[0] < self._smallest_batch:
+            raise ValueError(
+                f"{type(self).__name__} was fitted on rows that often repeat, and "
+                f"needs batches of at least {self._smallest_batch} rows, got "
+                f"{table.shape[0]}. Smaller ones would recur, each time with the same "
+                "damage, and miss the rate. Transform the rows together, and split "
+                "them afterwards."
+            )
+        hashes = hash_rows(table)
+        return self._draws(hashes, self.distinct_rows_ and count_repeats(hashes) > 0)
+
+    def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
+        if self.distinct_rows_:
+            return Draws.by_row(hashes, self._stream_seed, repeats)
+        return Draws.by_batch(hashes, self._stream_seed)
+
+    def _output(self, result: Any) -> Any:
+        library = get_output_config("transform", self)["dense"]
+        if library == "default":
+            return result
+        return for_set_output(result, library, self.get_feature_names_out())

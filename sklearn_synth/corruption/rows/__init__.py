@@ -1,0 +1,1 @@
+"""Samplers that keep a biased choice of the rows."""

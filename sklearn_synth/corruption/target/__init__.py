@@ -1,0 +1,1 @@
+"""Samplers that damage the target."""
