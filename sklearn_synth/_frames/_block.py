@@ -139,11 +139,15 @@ def number_block(
 
 
 def category_block(
-    codes: np.ndarray, levels: np.ndarray, position: int, **traits: Any
+    codes: np.ndarray,
+    levels: np.ndarray,
+    position: int,
+    declared: bool = False,
+    ordered: bool = False,
 ) -> Block:
     """Hold one column of indices into `levels`, with -1 for a gap."""
-    codes = codes[:, None]
-    return Block(codes, np.array([position]), "category", codes < 0, levels, **traits)
+    codes, positions = codes[:, None], np.array([position])
+    return Block(codes, positions, "category", codes < 0, levels, declared, ordered)
 
 
 def read_array(values: np.ndarray, position: int = 0) -> Block:

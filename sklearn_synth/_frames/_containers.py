@@ -10,6 +10,7 @@ from narwhals.dependencies import (
     is_polars_dataframe,
     is_polars_lazyframe,
     is_polars_series,
+    is_pyarrow_table,
 )
 from scipy import sparse
 from sklearn.utils import check_array
@@ -82,7 +83,8 @@ def reading_numbers(X: Any) -> Iterator[None]:
     """
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         raise ValueError("X has masked values. Impute them, or drop their rows.")
-    table = FrameTable(X) if is_frame(X) else None
+    frame = X.to_pandas() if is_pyarrow_table(X) else X
+    table = FrameTable(frame) if is_frame(frame) else None
     try:
         if table.has_times() if table else _is_times(X):
             raise ValueError("X holds dates or times. Turn them into numbers first.")

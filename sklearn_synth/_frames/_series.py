@@ -26,8 +26,9 @@ def read_series(series: nw.Series, position: int) -> Block:
         missing = series.is_null().to_numpy()
         return number_block(values[:, None], [position], missing[:, None])
     if dtype in (nw.String, nw.Categorical, nw.Enum):
-        traits = {"declared": dtype != nw.String, "ordered": dtype == nw.Enum}
-        return category_block(*_codes_and_levels(series), position, **traits)
+        codes, levels = _codes_and_levels(series)
+        declared, ordered = dtype != nw.String, dtype == nw.Enum
+        return category_block(codes, levels, position, declared, ordered)
     if isinstance(native.dtype, pd.PeriodDtype):
         return read_array(native.dt.to_timestamp().to_numpy(), position)
     if dtype.is_float() or dtype in (nw.Date, nw.Datetime, nw.Duration):

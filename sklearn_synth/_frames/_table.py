@@ -170,7 +170,7 @@ def as_dtype_or_wider(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
             if (np.isinf(cast) == np.isinf(numbers)).all():
                 return cast
         else:
-            for cast in map(numbers.astype, [dtype, np.int64]):
+            for cast in numbers.astype(dtype), numbers.astype(np.int64):
                 if (cast == numbers).all():
                     return cast
     return numbers.astype(np.float64)

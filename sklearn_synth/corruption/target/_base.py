@@ -36,8 +36,8 @@ class TargetCorruptor(Sampler):
         self.mask_ = mask.reshape(clean.shape)
         if is_frame(y):
             return X, self._write(read_table(y), new, mask)
-        new = new.reshape(clean.shape)
-        return X, new.tolist() if isinstance(y, list | tuple) else new
+        shaped = new.reshape(clean.shape)
+        return X, shaped.tolist() if isinstance(y, list | tuple) else shaped
 
     def _write(self, table: Table, new: np.ndarray, mask: np.ndarray) -> Any:
         """Return the new values in a frame or series like the table's."""

@@ -150,7 +150,7 @@ class ResponseContaminator(TargetCorruptor):
 def _as_floats(y: np.ndarray) -> np.ndarray:
     """Return a floating copy of the responses, with NaN in the gaps."""
     table = read_table(y)
-    for position in np.flatnonzero(table.kinds != "number"):
+    for position in np.flatnonzero(table.kinds != "number").tolist():
         check_not_misread(table, position, "y")
         raise ValueError(
             f"y should hold numbers, got {CONTENTS[table.kinds[position]]}. For class "
