@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from sklearn.base import _fit_context as fit_context
+from sklearn.metrics._scorer import _Scorer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import (
@@ -24,6 +25,7 @@ __all__ = [
     "fit_context",
     "get_output_config",
     "safe_indexing",
+    "scorer_parts",
     "validate_params",
 ]
 
@@ -83,3 +85,15 @@ class PipelineBase(Pipeline):
 
     def _timer(self, index: int) -> AbstractContextManager:
         return _print_elapsed_time("Pipeline", self._log_message(index))
+
+
+def scorer_parts(scorer: Any) -> tuple[Any, int, tuple[str, ...], dict[str, Any]]:
+    """Return what ``make_scorer`` was given: metric, sign, response methods, options.
+
+    The metric is None for any other callable.
+    """
+    if not isinstance(scorer, _Scorer):
+        return None, 1, (), {}
+    methods = scorer._response_method
+    methods = (methods,) if isinstance(methods, str) else tuple(methods)
+    return scorer._score_func, scorer._sign, methods, scorer._kwargs

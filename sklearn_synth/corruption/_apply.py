@@ -162,6 +162,15 @@ def take_rows(data: Any, rows: np.ndarray) -> Any:
     return None if data is None else safe_indexing(*indexable(data), rows)
 
 
+def are_equal(first: Any, second: Any) -> bool:
+    """Tell whether two tables or targets have the same cells."""
+    if np.shape(first) != np.shape(second):
+        return False
+    if sparse.issparse(first) and sparse.issparse(second):
+        return (first != second).nnz == 0
+    return not _differences(first, second).any()
+
+
 def _independent_clones(chain: list[Any]) -> list[Any]:
     """Clone a chain. A second corruptor of one class and seed would undo the first."""
     clones = [clone(single) for single in chain]

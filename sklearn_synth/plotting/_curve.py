@@ -1,6 +1,7 @@
-"""The picture of a robustness or difficulty curve."""
+"""The pictures of curves and studies."""
 
-from itertools import count
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn_synth.plotting._style import (
     add_grid,
     add_legend,
     get_axes,
+    get_panels,
     in_words,
     model_style,
     set_title,
@@ -21,47 +23,110 @@ from sklearn_synth.plotting._style import (
 )
 
 _MOST_TICKS = 8
-_SPELLINGS = {"r2": "R²", "d2": "D²", "f1": "F1", "roc": "ROC", "auc": "AUC"}
+_MOST_PANELS = 36
 
 
 def draw_curve(curve: Any, side: str, ax: Any, legend: bool) -> Axes:
     """Draw a `Curve`'s scores on the given side, "test" or "train"."""
     ax = get_axes(ax, (7.2, 4.2))
-    summary = curve.summary()
-    levels = curve.scores["level"].drop_duplicates()
-    positions = _place_levels(ax, levels)
-    order = np.argsort(positions)
-    is_loss = curve.score_name.startswith("neg_")
-    names, slots = curve.scores["model"].unique(), count()
-    shifts = min(0.1, 0.6 / len(names)) * (np.arange(len(names)) - (len(names) - 1) / 2)
-    for name, shift in zip(names, shifts, strict=True):
-        rows = summary.loc[name].reindex(levels).iloc[order]
-        mean, std = rows[f"{side}_mean"] * (-1 if is_loss else 1), rows[f"{side}_std"]
-        style = _line_style(None if name in curve.truths else next(slots))
-        style["label"], x = shorten(name), positions[order]
-        if _are_numbers(levels):
-            ax.plot(x, mean, **style)
-            alpha = 0.08 if name in curve.truths else 0.15
-            ax.fill_between(x, mean - std, mean + std, fc=style["color"], alpha=alpha)
-        else:
-            # Nothing lies between two named levels, so no line joins them.
-            ax.plot(x + shift, mean, **style | {"linestyle": "none", "markersize": 7})
-            ax.vlines(x + shift, mean - std, mean + std, color=style["color"])
-
-    set_title(ax, shorten(curve.description))
+    names = {f"{side}_mean": "mean", f"{side}_std": "spread"}
+    table = curve.summary().rename(columns=names).reset_index()
+    measure = f"{side}_{curve.score_name}"
+    _draw_models(ax, table, measure, _styles(table["model"], curve.truths))
+    set_title(ax, _title(curve.description))
     ax.set_xlabel(in_words(curve.param_name), **PLAIN)
-    ax.set_ylabel(_score_label(curve.score_name, side), **PLAIN)
-    add_grid(ax)
+    ax.set_ylabel(_measure_label(measure), **PLAIN)
     if legend:
         add_legend(ax, title="Mean ± 1 std. dev.")
     return ax
 
 
-def _line_style(slot: int | None) -> dict[str, Any]:
-    """Return the look of the model in a slot, or of a truth, which has none."""
-    if slot is None:
-        return truth_style() | {"marker": "."}
-    return model_style(slot)
+def draw_study(
+    estimates: pd.DataFrame,
+    x: str | None,
+    y: str,
+    panels: list[str],
+    truths: Sequence[str],
+    description: str,
+    ax: Any,
+    legend: bool,
+) -> Any:
+    """Draw ``mean`` and ``se`` against a factor, in a panel for each of the others."""
+    keys = estimates.index.to_frame(index=False)
+    table = pd.DataFrame({"model": keys["model"], "level": keys[x] if x else ""})
+    table[["mean", "spread"]] = estimates[["mean", "se"]].to_numpy()
+    styles = _styles(table["model"], truths)
+    groups = [((), table)]
+    if panels:
+        groups = list(table.groupby([keys[factor] for factor in panels], sort=False))
+    n_columns = _count_columns(keys[panels], len(groups))
+    n_rows = math.ceil(len(groups) / n_columns)
+    size = (7.2, 4.2) if not panels else (3.3 * n_columns + 2.2, 2.9 * n_rows + 0.9)
+    axes = get_panels(ax, len(groups), size, nrows=n_rows, ncols=n_columns, sharey=True)
+    for position, (panel, (levels, rows)) in enumerate(zip(axes, groups, strict=True)):
+        _draw_models(panel, rows, y, styles)
+        names = zip(map(in_words, panels), map(_level_label, levels), strict=True)
+        if panels:
+            title = "\n".join(f"{factor}: {level}" for factor, level in names)
+            panel.set_title(title, fontsize="medium", **PLAIN)
+        else:
+            set_title(panel, _title(description))
+        if ax is not None or position + n_columns >= len(axes):
+            panel.set_xlabel(in_words(x) if x else "", **PLAIN)
+        if position % n_columns == 0:
+            panel.set_ylabel(_measure_label(y), **PLAIN)
+    if legend:
+        beside = axes[n_columns - 1 if ax is None else -1]
+        add_legend(*axes, beside, title="Mean ± 1 std. error")
+    return axes if len(axes) > 1 else axes[0]
+
+
+def _count_columns(factors: pd.DataFrame, n_panels: int) -> int:
+    """Give the last factor the columns; the panels of a lone factor wrap."""
+    if n_panels > _MOST_PANELS:
+        raise ValueError(
+            f"The factors {list(factors)} would take {n_panels} panels, and the limit "
+            f"is {_MOST_PANELS}. Plot a part of summary() instead."
+        )
+    if factors.shape[1] > 1:
+        return factors.iloc[:, -1].nunique()
+    return n_panels if n_panels <= 3 else math.ceil(math.sqrt(n_panels))
+
+
+def _styles(models: pd.Series, truths: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Return the look of each model. A truth takes no slot among the colours."""
+    names = list(models.unique())
+    ordinary = [name for name in names if name not in truths]
+    styles = {name: model_style(slot) for slot, name in enumerate(ordinary)}
+    for position, name in enumerate(name for name in names if name in truths):
+        styles[name] = truth_style() | {"marker": ".x+"[position % 3]}
+    return {name: styles[name] for name in names}
+
+
+def _draw_models(
+    ax: Axes, table: pd.DataFrame, measure: str, styles: dict[str, dict[str, Any]]
+) -> None:
+    """Draw each ``model``'s ``mean`` and ``spread`` against the ``level``."""
+    levels = table["level"].drop_duplicates()
+    positions = _place_levels(ax, levels)
+    order = np.argsort(positions)
+    names = table.loc[table["mean"].notna(), "model"].unique()
+    shifts = np.linspace(-1, 1, len(names)) * min(0.05 * (len(names) - 1), 0.3)
+    for name, shift in zip(names, shifts, strict=True):
+        rows = table[table["model"] == name].set_index("level").reindex(levels)
+        mean, spread = rows[["mean", "spread"]].to_numpy(float)[order].T
+        mean = -mean if _is_negated(measure) else mean
+        style, x = styles[name] | {"label": shorten(name)}, positions[order]
+        low, high = mean - spread, mean + spread
+        if _are_numbers(levels):
+            ax.plot(x, mean, **style)
+            alpha = 0.08 if "linestyle" in style else 0.15
+            ax.fill_between(x, low, high, fc=style["color"], alpha=alpha)
+        else:
+            # Nothing lies between two named levels, so no line joins them.
+            ax.plot(x + shift, mean, **style | {"linestyle": "none", "markersize": 7})
+            ax.vlines(x + shift, low, high, color=style["color"])
+    add_grid(ax)
 
 
 def _are_numbers(levels: pd.Series) -> bool:
@@ -75,6 +140,7 @@ def _place_levels(ax: Axes, levels: pd.Series) -> np.ndarray:
         slanted: dict[str, Any] = {"rotation": 30, "ha": "right"}
         crowded = max(map(len, names)) * len(names) > 55
         ax.set_xticks(range(len(names)), names, **(slanted if crowded else {}), **PLAIN)
+        ax.set_xlim(-0.5, len(names) - 0.5)
         return np.arange(len(names))
     positions = levels.to_numpy(float)
     spots = np.sort(positions)
@@ -87,9 +153,7 @@ def _place_levels(ax: Axes, levels: pd.Series) -> np.ndarray:
         ax.xaxis.set_minor_locator(NullLocator())
         spots = np.log(spots)
     if len(spots) <= _MOST_TICKS and np.all(np.diff(spots) > np.ptp(spots) / 12):
-        ax.set_xticks(
-            positions, [f"{v:,.0f}" if v >= 1e3 else f"{v:.3g}" for v in positions]
-        )
+        ax.set_xticks(positions, [_level_label(level) for level in positions])
     return positions
 
 
@@ -98,8 +162,25 @@ def _unevenness(ascending: np.ndarray) -> float:
     return steps.max() / steps.min()
 
 
-def _score_label(score_name: str, side: str) -> str:
-    words = score_name.removeprefix("neg_").split("_")
-    name = " ".join(_SPELLINGS.get(word, word) for word in words)
-    label = f"{'Test' if side == 'test' else 'Training'} {name}"
-    return f"{label}\n(lower is better)" if score_name.startswith("neg_") else label
+def _level_label(level: Any) -> str:
+    if isinstance(level, str | bool | np.bool_):
+        return shorten(level, 30)
+    return f"{level:,.0f}" if level >= 1e3 else f"{level:.3g}"
+
+
+def _title(description: str) -> str:
+    """Spell out the names from code, as in "LabelFlipper on test data"."""
+    words = description.removeprefix("make_").split(" ")
+    text = " ".join(w if w.isalpha() and w.islower() else in_words(w) for w in words)
+    return shorten(text[:1].upper() + text[1:], 80)
+
+
+def _is_negated(measure: str) -> bool:
+    return measure.startswith(("test_neg_", "train_neg_"))
+
+
+def _measure_label(measure: str) -> str:
+    name = measure.replace("_neg_", "_", 1) if _is_negated(measure) else measure
+    label = in_words(f"training{name[5:]}" if name.startswith("train_") else name)
+    is_loss = _is_negated(measure) or measure.startswith("excess_")
+    return f"{label}\n(lower is better)" if is_loss else label

@@ -11,10 +11,18 @@ import pandas as pd
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.studies._data import DATA, Part, count_rows
-from sklearn_synth.studies._models import MODELS, SCORING, Fit, Lineup, name_models
+from sklearn_synth.corruption._apply import count_rows
+from sklearn_synth.studies._data import DATA, Part, time_order
+from sklearn_synth.studies._models import (
+    MODELS,
+    check_models,
+    fit_model,
+    has_classes,
+    name_models,
+)
 from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._report import Report
+from sklearn_synth.studies._scoring import SCORING, Scorer, make_scorers, score_model
 from sklearn_synth.studies._split import Split, split_rows
 
 
@@ -35,6 +43,8 @@ class Comparison(Report):
         The row positions of the parts: ``train``, ``validation`` and ``test``.
     score_name : str
         The scorer. Higher is better; a name with "neg\\_" is a negated loss.
+    in_time_order : bool
+        Whether the rows were found to be a series, and split chronologically.
 
     Examples
     --------
@@ -51,6 +61,7 @@ class Comparison(Report):
     estimators: dict[str, Any]
     split: Split
     score_name: str
+    in_time_order: bool = False
 
     @property
     def best_estimator(self) -> Any:
@@ -58,7 +69,8 @@ class Comparison(Report):
         return self.estimators[self.best_name]
 
     def _report(self) -> tuple[str, pd.DataFrame]:
-        heading = f"Best by validation {self.score_name}: {self.best_name}"
+        note = ", in time order" if self.in_time_order else ""
+        heading = f"Best by validation {self.score_name}{note}: {self.best_name}"
         return heading, self.scores.rename_axis(None)
 
 
@@ -70,7 +82,8 @@ class Comparison(Report):
         "scoring": SCORING,
         "baseline": [str, HasMethods(["fit"]), None],
         "sizes": ["array-like"],
-        "shuffle": ["boolean"],
+        "groups": ["array-like", None],
+        "shuffle": ["boolean", None],
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
     },
@@ -84,7 +97,8 @@ def compare_models(
     scoring: Any = None,
     baseline: Any = None,
     sizes: Sequence[float] = (0.6, 0.2, 0.2),
-    shuffle: bool = True,
+    groups: Any = None,
+    shuffle: bool | None = None,
     n_jobs: int | None = None,
     random_state: RandomStateLike = None,
 ) -> Comparison:
@@ -107,9 +121,13 @@ def compare_models(
         an estimator, which is put before them under the name "baseline".
     sizes : sequence of three numbers, default=(0.6, 0.2, 0.2)
         Shares or counts of the training, validation and test parts.
-    shuffle : bool, default=True
-        If True the split is random, and stratified for classifiers. If False it is
-        chronological.
+    groups : array-like of shape (n_samples,), default=None
+        Labels of rows that must stay in one part. Any splitter inside a model that
+        needs them gets them too.
+    shuffle : bool, default=None
+        If True the split is random, and stratified for classifiers. If False it follows
+        the order of the rows. By default a :ref:`plain series <study_folds>` is split
+        in time order, and other data at random.
     n_jobs : int, default=None
         Number of joblib workers, each of which fits one model at a time.
     random_state : int, RandomState, Generator or None, default=None
@@ -135,28 +153,30 @@ def compare_models(
     svc     0.972       0.978 0.972
     """
     models, baseline = _with_baseline(name_models(models), baseline)
-    lineup = Lineup.check(models, scoring)
-    data = Part.check(X, y)
-    seed = resolve_seed(random_state)
-    stratify = data.y if lineup.stratifies(data.y) and shuffle else None
-    split = split_rows(count_rows(data.X), sizes, stratify, shuffle, seed)
+    models = check_models(models, has_groups=groups is not None)
+    (scorer,) = make_scorers(scoring, models)
+    data, seed = Part.check(X, y, groups), resolve_seed(random_state)
+    order = time_order(data) if shuffle is None else None
+    is_random = order is None if shuffle is None else shuffle
+    stratify = data.y if is_random and has_classes(models, data.y) else None
+    n_rows, split_seed = count_rows(data.X), seed if is_random else None
+    split = split_rows(n_rows, sizes, stratify, data.groups, split_seed)
+    split = split if order is None else Split(*(order[rows] for rows in split))
 
-    train, validation = data.take(split.train), data.take(split.validation)
-    seed = derive_seed(seed, "models")
-    tasks = [(lineup, name, train, validation, seed) for name in models]
-    results = dict(zip(models, run_tasks(_validate, tasks, n_jobs), strict=True))
-    estimators = {name: fit.model for name, (fit, _) in results.items()}
+    train, validation, test = map(data.take, split)
+    shared = train, validation, scorer, derive_seed(seed, "models")
+    fits = run_tasks(_validate, shared, models.items(), len(models), n_jobs)
+    estimators = {name: fit[0] for name, fit in zip(models, fits, strict=True)}
     scores = pd.DataFrame(
-        [(fit.train_score, score, np.nan) for fit, score in results.values()],
+        [(*fit[1:], np.nan) for fit in fits],
         index=pd.Index(list(models), name="model"),
         columns=["train", "validation", "test"],
     )
     best = scores["validation"].idxmax()
-    test = data.take(split.test)
     for name in (name for name in models if name in (best, baseline)):
-        score = lineup.score(name, estimators[name], test, "on the test part")
+        score = score_model(name, estimators[name], scorer, test, "on the test part")
         scores.loc[name, "test"] = score
-    return Comparison(scores, best, estimators, split, lineup.score_name)
+    return Comparison(scores, best, estimators, split, scorer.name, order is not None)
 
 
 def _with_baseline(
@@ -175,13 +195,16 @@ def _with_baseline(
 
 
 def _validate(
-    lineup: Lineup, name: str, train: Part, validation: Part, seed: int
-) -> tuple[Fit, float]:
-    fit = lineup.fit(name, train, seed, "on the training part")
-    score = lineup.score(name, fit.model, validation, "on the validation part")
+    shared: tuple[Part, Part, Scorer, int], candidate: tuple[str, Any]
+) -> tuple[Any, float, float]:
+    """Return a fitted model, and its training and validation scores."""
+    (train, validation, scorer, seed), (name, model) = shared, candidate
+    model, _ = fit_model(name, model, train, seed, "on the training part")
+    train_score = score_model(name, model, scorer, train, "on the training part")
+    score = score_model(name, model, scorer, validation, "on the validation part")
     if np.isnan(score):
         raise ValueError(
-            f"Model {name!r} has a validation {lineup.score_name} of NaN, so no model "
-            "can be chosen. Use a larger validation part, or another scorer."
+            f"Model {name!r} has a validation {scorer.name} of NaN, so no model can "
+            "be chosen. Use a larger validation part, or another scorer."
         )
-    return fit, score
+    return model, train_score, score

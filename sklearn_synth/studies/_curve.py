@@ -1,55 +1,18 @@
 """The result of a robustness or difficulty curve."""
 
-import warnings
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from sklearn_synth._sklearn import Interval, StrOptions, validate_params
-from sklearn_synth.studies._levels import Level
+from sklearn_synth._sklearn import StrOptions, validate_params
+from sklearn_synth.studies._folds import Overlap
+from sklearn_synth.studies._plan import Plan, Results
 from sklearn_synth.studies._report import Report
+from sklearn_synth.studies._study import CONFIDENCE, compare_pairs
 
-
-class Record(NamedTuple):
-    """One row of `Curve.scores`."""
-
-    model: str
-    level: Any
-    repeat: int
-    fold: int
-    train_score: float
-    test_score: float
-    fit_time: float
-    realized_rate: float | None = None
-
-
-def tabulate(
-    results: Iterable[list[Record]], names: Iterable[str], levels: Sequence[Level]
-) -> pd.DataFrame:
-    """Return the records with models and levels in the order they were given."""
-    model_rank = {name: rank for rank, name in enumerate(names)}
-    level_rank = {level.label: rank for rank, level in enumerate(levels)}
-    records = [record for result in results for record in result]
-    records.sort(
-        key=lambda record: (model_rank[record.model], level_rank[record.level])
-    )
-    if undefined := [record for record in records if np.isnan(record.test_score)]:
-        first = undefined[0]
-        warnings.warn(
-            f"{len(undefined)} of {len(records)} test scores are NaN, and so is every "
-            f"mean that includes one. The first is model {first.model!r} at level "
-            f"{first.level}, repeat {first.repeat}, fold {first.fold}. Use larger or "
-            "stratified test parts, or another scorer.",
-            stacklevel=4,
-        )
-    scores = pd.DataFrame(records)
-    has_rate = records[0].realized_rate is not None
-    return scores if has_rate else scores.drop(columns="realized_rate")
+# The two sides' rates are printed if they differ by more than this.
+_ALIKE = 0.03
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +28,9 @@ class Curve(Report):
         One row for each ``model``, ``level``, ``repeat`` and ``fold``, with
         ``train_score`` (on the data trained on, corrupted or not), ``test_score``,
         ``fit_time`` in seconds and, if the corruptor has a rate, ``realized_rate``.
-        Levels that are not all numbers appear as text.
+        With damage on both sides, ``realized_rate_train`` and ``realized_rate_test``
+        give that of each; a chain has such columns for each step. Levels that are not
+        all numbers appear as text.
     param_name : str
         The parameter that was varied.
     score_name : str
@@ -77,7 +42,9 @@ class Curve(Report):
     test_train_ratio : float
         Test rows per training row of a fold; 0 if the samples are independent.
     reshuffled : bool
-        Whether each repeat had new folds or samples.
+        Whether each repeat drew its folds or samples anew.
+    overlap : object
+        Which folds recur, for :meth:`compare`.
 
     Examples
     --------
@@ -108,6 +75,7 @@ class Curve(Report):
     truths: tuple[str, ...] = ()
     test_train_ratio: float = 0.0
     reshuffled: bool = True
+    overlap: Overlap | None = None
 
     def summary(self) -> pd.DataFrame:
         """Average the scores over repeats and folds.
@@ -116,8 +84,8 @@ class Curve(Report):
         -------
         summary : DataFrame
             Indexed by ``model`` and ``level``, with ``test_mean``, ``test_std``,
-            ``train_mean``, ``train_std`` and, if there is one, the mean
-            ``realized_rate``. The deviations are those of single fits. A NaN score
+            ``train_mean``, ``train_std`` and the means of any realised
+            rates. The deviations are those of single fits. A NaN score
             makes its mean NaN: dropping it would average models over different folds.
         """
         grouped = self.scores.groupby(["model", "level"], sort=False)
@@ -127,22 +95,18 @@ class Curve(Report):
             complete = scores.count() == scores.size()
             columns[f"{side}_mean"] = scores.mean().where(complete)
             columns[f"{side}_std"] = scores.std().where(complete)
-        if "realized_rate" in self.scores:
-            columns["realized_rate"] = grouped["realized_rate"].mean()
-        return pd.DataFrame(columns)
+        rates = self.scores.filter(regex="^realized_").columns
+        return pd.DataFrame(columns | {rate: grouped[rate].mean() for rate in rates})
 
-    @validate_params(
-        {"confidence": [Interval(Real, 0, 1, closed="neither")]},
-        prefer_skip_nested_validation=True,
-    )
+    @validate_params({"confidence": CONFIDENCE}, prefer_skip_nested_validation=True)
     def compare(self, a: str, b: str, *, confidence: float = 0.95) -> pd.DataFrame:
         """Estimate by how much one model's test score exceeds another's, per level.
 
         Folds share training rows, so their scores are correlated and a plain t
         interval is too narrow. This is the corrected resampled t interval of Nadeau
         and Bengio: over J folds, the variance of the paired differences is multiplied
-        by ``1 / J + test_train_ratio``. Repeats of the same fold are averaged first,
-        and count once.
+        by ``1 / J + test_train_ratio``. A fold that recurs is averaged first, and
+        counts once. There are fewer degrees of freedom than folds, and than groups.
 
         Parameters
         ----------
@@ -158,22 +122,11 @@ class Curve(Report):
             ``low`` to ``high``, and the two-sided ``p_value``. With a single split
             there is no interval, and the last three are NaN.
         """
-        differences = self._test_scores(a) - self._test_scores(b)
-        table = differences.unstack(["repeat", "fold"]).loc[self.scores.level.unique()]
-        values = table.to_numpy()
-        if not self.reshuffled:
-            by_fold = table.columns.get_level_values("fold")
-            folds = [values[:, by_fold == fold] for fold in by_fold.unique()]
-            values = np.column_stack([fold.mean(axis=1) for fold in folds])
-        n_pairs, mean = values.shape[1], values.mean(axis=1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            variance = ((values - mean[:, None]) ** 2).sum(axis=1) / (n_pairs - 1)
-            error = np.sqrt(variance * (1 / n_pairs + self.test_train_ratio))
-            statistic = np.where(mean == 0, 0, abs(mean) / error)
-        reach = stats.t.ppf((1 + confidence) / 2, n_pairs - 1) * error
-        columns = {"difference": mean, "low": mean - reach, "high": mean + reach}
-        p_value = 2 * stats.t.sf(statistic, n_pairs - 1)
-        return pd.DataFrame(columns | {"p_value": p_value}, index=table.index)
+        folds = zip(self.scores["repeat"], self.scores["fold"], strict=True)
+        splits = None if self.reshuffled else {fold: fold[1] for fold in folds}
+        overlap = self.overlap or Overlap(self.test_train_ratio, splits)
+        measure, pair = "test_score", (a, b)
+        return compare_pairs(self.scores, ["level"], measure, pair, overlap, confidence)
 
     @validate_params(
         {"score": [StrOptions({"test", "train"})], "legend": ["boolean"]},
@@ -188,7 +141,7 @@ class Curve(Report):
     ) -> Any:
         """Draw each model's mean score, with a band or bar of one standard deviation.
 
-        A truth is dashed and black. A negated loss is drawn as the loss.
+        A truth is dashed. A negated loss is drawn as the loss.
 
         Parameters
         ----------
@@ -208,15 +161,35 @@ class Curve(Report):
 
         return draw_curve(self, score, ax, legend)
 
-    def _test_scores(self, name: str) -> pd.Series:
-        rows = self.scores[self.scores["model"] == name]
-        if rows.empty:
-            names = list(self.scores["model"].unique())
-            raise ValueError(f"There is no model {name!r}; the models are {names}.")
-        return rows.set_index(["level", "repeat", "fold"])["test_score"]
-
     def _report(self) -> tuple[str, pd.DataFrame]:
         names, levels = self.scores["model"].unique(), self.scores["level"].unique()
         table = self.summary()["test_mean"].unstack("model").loc[levels, names]
+        for column in self.scores.filter(regex="^realized_.*_train$"):
+            sides = [column, f"{column.removesuffix('train')}test"]
+            rates = self.scores.groupby("level")[sides].mean()
+            if (rates.max(axis=1) - rates.min(axis=1) > _ALIKE).any():
+                table = table.join(rates)
         heading = f"{self.description}: mean test {self.score_name}"
         return heading, table.rename_axis(index=None, columns=self.param_name)
+
+
+def as_curve(plan: Plan, results: Results, param_name: str, description: str) -> Curve:
+    """Return the results of a study of one factor and one scorer as a curve."""
+    places, measured = results.places, results.measured
+    score_name = plan.experiment.scorers[0].name
+    levels = pd.Series([condition.labels[param_name] for condition in plan.conditions])
+    names = {"train": "train_score", f"test_{score_name}": "test_score"}
+    rates = measured.filter(regex="^realized_").columns
+    scores = places.assign(condition=places["condition"].map(levels)).join(
+        measured[[*names, "fit_time", *rates]]
+    )
+    return Curve(
+        scores=scores.rename(columns={"condition": "level", **names}),
+        param_name=param_name,
+        score_name=score_name,
+        description=description + plan.note,
+        truths=results.truths,
+        test_train_ratio=results.overlap.test_train_ratio,
+        reshuffled=plan.folds.reshuffled,
+        overlap=results.overlap,
+    )

@@ -1,170 +1,235 @@
-"""Applying a corruptor of either kind to the chosen side of a fold."""
+"""A study's corruptors: their settings in a condition, and the side they damage."""
 
 import copy
-import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 from sklearn_synth._random import derive_seed, resolve_seed
-from sklearn_synth.studies._blame import blame
-from sklearn_synth.studies._data import Part
+from sklearn_synth.corruption import MARMasker, MNARMasker
+from sklearn_synth.corruption._apply import (
+    Step,
+    apply_corruptor,
+    count_rows,
+    flatten,
+    is_sampler,
+    take_rows,
+)
+from sklearn_synth.studies._data import Part, stack
 from sklearn_synth.studies._folds import Fold
-from sklearn_synth.studies._levels import Level
 from sklearn_synth.studies._seeding import walk
+from sklearn_synth.studies._sources import Sample
+
+SIDES = {"train": "training", "test": "test", "both": "training and test"}
+_SET_BY_STUDY = ("apply_to", "random_state")
+
+
+class Side(NamedTuple):
+    """The training or test rows of a fold, as damaged so far."""
+
+    part: Part
+    rows: np.ndarray  # the position of each row among the clean ones
+    corruptors: list[Any]  # those that acted, fitted and in order
+
+    def after(self, step: Step) -> "Side":
+        part = Part(step.X, step.y, take_rows(self.part.groups, step.rows))
+        return Side(part, self.rows[step.rows], [*self.corruptors, step.corruptor])
 
 
 class Damaged(NamedTuple):
-    """Both sides of a fold, and the share that changed on the corrupted ones."""
+    """Both sides of a fold, and the columns of realised rates."""
 
-    train: Part
-    test: Part
-    rate: float | None
-
-    @property
-    def sides(self) -> tuple[Part, Part]:
-        return self.train, self.test
+    train: Side
+    test: Side
+    rates: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Damage:
-    """A corruptor, the parameter to vary, and where it applies."""
+    """Named corruptors or chains, in order, each with its side.
 
-    corruptor: Any
-    param_name: str
-    apply_to: str
+    A factor is a corruptor's name, or ``name__parameter``. The one corruptor of a curve
+    has the name "", and its factor is the bare parameter.
+    """
+
+    corruptors: Mapping[str, Any]
+    sides: Mapping[str, str]
     seed: int
 
     @property
-    def on_target(self) -> bool:
-        return hasattr(self.corruptor, "fit_resample")
+    def is_two_sided(self) -> bool:
+        return all(side == "both" for side in self.sides.values())
 
-    def apply(self, data: Part, fold: Fold, level: Level) -> Damaged:
-        """Corrupt one fold. Its seed is the same at every level."""
-        train, test = data.take(fold.train), data.take(fold.test)
-        with blame(f"The corruptor failed {self.locate(fold, level)}"):
-            if self.on_target:
-                train, test, rates = self._corrupt_y(train, test, data, fold, level)
-            else:
-                train, test, rates = self._corrupt_X(train, test, fold, level)
-        rate = None
-        if rates:
-            weights = [len(getattr(fold, side)) for side in rates]
-            rate = float(np.average(list(rates.values()), weights=weights))
-        return Damaged(train, test, rate)
+    def owner(self, factor: str) -> str | None:
+        """Return the name of the corruptor that a factor belongs to, if any."""
+        name = "" if "" in self.corruptors else factor.partition("__")[0]
+        return name if name in self.corruptors else None
 
-    def locate(self, fold: Fold, level: Level) -> str:
-        return (
-            f"at level {self.param_name}={level.label}, repeat {fold.repeat}, "
-            f"fold {fold.number}"
-        )
+    def acts_on_training(self, factor: str) -> bool:
+        owner = self.owner(factor)
+        return owner is None or self.sides[owner] != "test"
 
-    def rehearse(
-        self, data: Part, folds: Sequence[Fold], levels: Sequence[Level]
-    ) -> None:
-        """Try every level before any model is fitted, and refuse a flat curve."""
-        for fold in folds:
-            outcomes: set[int] = set()
-            for level in levels:
-                damaged = self.apply(data, fold, level)
-                self._check_columns(damaged)
-                if len(outcomes) < 2:
-                    changed = [p.y if self.on_target else p.X for p in damaged.sides]
-                    outcomes.add(hash(pickle.dumps(changed)))
-            if len(outcomes) > 1 or len(levels) == 1:
-                return
-        raise ValueError(
-            f"Every level of {self.param_name!r} gives the same data with "
-            f"{self.corruptor!r}. Widen param_range, or name another param_name."
-        )
+    def configure(self, values: Mapping[str, Any]) -> dict[str, list[Any]]:
+        """Return clones of the steps of each corruptor, set as in one condition."""
+        chains = {}
+        for name, corruptor in self.corruptors.items():
+            chain = as_estimator(values.get(name, corruptor))
+            _check_side(chain, self.sides[name])
+            for factor, value in values.items():
+                if factor != name and self.owner(factor) == name:
+                    _set(chain, factor.removeprefix(f"{name}__"), value, factor)
+            chains[name] = flatten(chain)
+        return chains
 
-    def _check_columns(self, damaged: Damaged) -> None:
-        train, test = (getattr(part.X, "shape", ())[1:] for part in damaged.sides)
-        if train and test and train != test:
-            raise ValueError(
-                f"{type(self.corruptor).__name__} changes the number of columns, which "
-                f"must agree in training and test. Use apply_to='both', not "
-                f"{self.apply_to!r}."
-            )
-
-    def _corrupt_X(
-        self, train: Part, test: Part, fold: Fold, level: Level
-    ) -> tuple[Part, Part, dict[str, float]]:
-        corruptor = self._build(fold, level, "train")
-        clean = {}
-        if self.apply_to == "test":
-            corruptor.fit(train.X, train.y)
-        else:
-            clean["train"] = train.X
-            train = train._replace(X=corruptor.fit_transform(train.X, train.y))
-        if self.apply_to != "train":
-            clean["test"] = test.X
-            test = test._replace(X=corruptor.transform(test.X))
-        if not hasattr(corruptor, "realized_rate"):
-            return train, test, {}
-        return train, test, {s: corruptor.realized_rate(X) for s, X in clean.items()}
-
-    def _corrupt_y(
-        self, train: Part, test: Part, data: Part, fold: Fold, level: Level
-    ) -> tuple[Part, Part, dict[str, float]]:
+    def apply(self, sample: Sample, fold: Fold, values: Mapping[str, Any]) -> Damaged:
+        """Corrupt one fold. Its seeds are the same in every condition."""
+        train, test = (Side(p, np.arange(count_rows(p.X)), []) for p in sample[:2])
         rates = {}
-        if self.apply_to != "test":
-            train, mask = _resample(self._build(fold, level, "train"), train)
-            rates["train"] = mask.mean()
-        if self.apply_to != "train":
-            # A test fold alone may lack classes, or be too small for a rate or a
-            # scale. So a second corruptor sees all rows, and only the test rows count.
-            pooled = data.take(np.concatenate([fold.train, fold.test]))
-            pooled, mask = _resample(self._build(fold, level, "test"), pooled)
-            rows = len(fold.train) + np.arange(len(fold.test))
-            test, rates["test"] = pooled.take(rows), mask[rows].mean()
-        return train, test, rates
+        for name, chain in self.configure(values).items():
+            side = self.sides[name]
+            for label, single in _name_steps(name, chain).items():
+                steps = self._run(single, label, side, train.part, test.part, fold)
+                train = train.after(steps["train"]) if "train" in steps else train
+                test = test.after(steps["test"]) if "test" in steps else test
+                rates |= _rates(f"realized_{label or 'rate'}", steps)
+        _check_columns(train, test)
+        return Damaged(train, test, rates)
 
-    def _build(self, fold: Fold, level: Level, side: str) -> Any:
-        corruptor = clone(self.corruptor)
-        corruptor.set_params(**{self.param_name: copy.deepcopy(level.value)})
-        seed = derive_seed(self.seed, "corruptor", side, fold.repeat, fold.number)
-        for path, part in walk(corruptor):
+    def _run(
+        self, single: Any, label: str, side: str, train: Part, test: Part, fold: Fold
+    ) -> dict[str, Step]:
+        """Return what one corruptor does on each side that it damages."""
+        steps, corruptor = {}, self._seeded(single, label, fold, "train")
+        if side != "test":
+            steps["train"] = _step(corruptor, train)
+        if side != "train" and is_sampler(single):
+            sampler = self._seeded(single, label, fold, "test")
+            steps["test"] = _resample_test(sampler, train, test, side)
+        elif side != "train":
+            fitted = steps["train"].corruptor if steps else _fit(corruptor, train, test)
+            steps["test"] = _step(fitted, test, fit=False)
+        return steps
+
+    def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
+        single = clone(single)
+        seed = derive_seed(self.seed, "corruptor", side, *fold.key)
+        for path, part in walk(single, label):
             if hasattr(part, "random_state"):
                 # Its own seed counts, but alone it would hit the same positions in
                 # every fold and repeat.
                 own = part.random_state
                 key = "unseeded" if own is None else resolve_seed(own)
                 part.random_state = derive_seed(seed, path, key)
-        return corruptor
+        return single
 
 
-def _resample(corruptor: Any, part: Part) -> tuple[Part, np.ndarray]:
-    X, y = corruptor.fit_resample(part.X, part.y)
-    if not hasattr(corruptor, "mask_"):
+def as_estimator(corruptor: Any) -> Any:
+    """Return a clone; a list becomes a Pipeline, which gives its steps names."""
+    steps = flatten(corruptor)
+    if hasattr(corruptor, "get_params"):
+        return clone(corruptor)
+    return make_pipeline(*map(clone, steps) if steps else [None])
+
+
+def _parameters(chain: Any) -> dict[str, list[tuple[Any, str]]]:
+    """Map what can be varied to its owners. A bare name is that of every step."""
+    found: dict[str, list[tuple[Any, str]]] = {}
+    for single in flatten(chain):
+        for name in single.get_params():
+            found.setdefault(name, []).append((single, name))
+    found |= {name: [(chain, name)] for name in chain.get_params() if "__" in name}
+    return {n: o for n, o in found.items() if n.split("__")[-1] not in _SET_BY_STUDY}
+
+
+def _set(chain: Any, parameter: str, value: Any, factor: str) -> None:
+    choices = _parameters(chain)
+    if parameter not in choices and flatten(chain):
+        what = "param_name" if factor == parameter else "A factor"
         raise ValueError(
-            f"{type(corruptor).__name__} has no mask_ of the targets it changed. A "
-            "sampler that adds or drops rows belongs in the model's pipeline."
+            f"{what} must name a parameter of {describe(chain)} to vary, one of "
+            f"{list(choices)}; got {factor!r}."
         )
-    return Part(X, y, part.groups), np.asarray(corruptor.mask_)
+    for owner, name in choices.get(parameter, ()):
+        owner.set_params(**{name: copy.deepcopy(value)})
 
 
-def check_corruptor(corruptor: Any, param_name: str | None, apply_to: str) -> str:
-    """Return the name of the parameter to vary, if the corruptor can do as asked."""
-    if isinstance(corruptor, type):
-        raise TypeError(f"corruptor must be an instance: {corruptor.__name__}().")
-    params = corruptor.get_params()
-    settings = {name: name.rpartition("__")[2] for name in params}
-    for name, setting in settings.items():
-        if setting == "apply_to" and params[name] not in ("both", apply_to):
+def describe(corruptor: Any) -> str:
+    return " + ".join(type(single).__name__ for single in flatten(corruptor))
+
+
+def _check_side(chain: Any, side: str) -> None:
+    for single in flatten(chain):
+        if getattr(single, "apply_to", "both") not in ("both", side):
             raise ValueError(
-                f"The corruptor has {name}={params[name]!r}, but the study has "
-                f"apply_to={apply_to!r}. Leave the corruptor's at its default."
+                f"{type(single).__name__} has apply_to={single.apply_to!r}, but the "
+                f"study has apply_to={side!r}. Leave the corruptor's at its default."
             )
-    if param_name is None:
-        param_name = getattr(corruptor, "strength_parameter", None)
-    choices = [n for n in params if settings[n] not in ("apply_to", "random_state")]
-    if param_name is None or param_name not in choices:
+
+
+def _name_steps(name: str, chain: list[Any]) -> dict[str, Any]:
+    if len(chain) < 2:
+        return dict(zip([name], chain, strict=False))
+    steps = make_pipeline(*chain).steps
+    return {f"{name}_{step}" if name else step: single for step, single in steps}
+
+
+def _step(corruptor: Any, part: Part, fit: bool = True) -> Step:
+    return apply_corruptor(corruptor, part.X, part.y, fit=fit).steps[0]
+
+
+def _fit(corruptor: Any, train: Part, test: Part) -> Any:
+    """Fit a corruptor of test features alone.
+
+    Chances that depend on the values meet their rate only on rows like those they were
+    set on, and data may drift. So they are set on the test rows, if those are enough.
+    """
+    if hasattr(corruptor, "apply_to"):
+        corruptor.apply_to = "test"
+    if isinstance(corruptor, MARMasker | MNARMasker):
+        with suppress(ValueError):
+            return _step(corruptor, test).corruptor
+    return _step(corruptor, train).corruptor
+
+
+def _resample_test(sampler: Any, train: Part, test: Part, side: str) -> Step:
+    """Damage test targets, or pick test rows.
+
+    A test fold alone may lack classes, or be too small for a rate or a scale. So a
+    sampler with a rate sees all rows, and only the test rows count. One that chooses by
+    the features would then miss its rate on drifting data, and first tries them alone.
+    """
+    if not hasattr(sampler, "rate"):
+        return _step(sampler, test)
+    is_random = getattr(sampler, "mechanism", "random") in ("random", "uniform")
+    n_train, n_test = count_rows(train.X), count_rows(test.X)
+    if side == "test" and not is_random and sampler.rate * n_test >= 1:
+        with suppress(ValueError):
+            return _step(sampler, test)
+    pooled = _step(sampler, Part(stack([train.X, test.X]), stack([train.y, test.y])))
+    rows = np.flatnonzero(pooled.rows >= n_train)
+    X, y = take_rows(pooled.X, rows), take_rows(pooled.y, rows)
+    return Step(pooled.corruptor, test.X, test.y, X, y, pooled.rows[rows] - n_train)
+
+
+def _rates(column: str, steps: dict[str, Step]) -> dict[str, float]:
+    """Return the rate over the damaged sides and, if they are two, that of each."""
+    rates = {side: step.rate for side, step in steps.items() if step.rate is not None}
+    if len(rates) < 2:
+        return dict(zip([column], rates.values(), strict=False))
+    sizes = [len(step.rows) for step in steps.values()]
+    overall = float(np.average(list(rates.values()), weights=sizes))
+    return {column: overall} | {f"{column}_{side}": r for side, r in rates.items()}
+
+
+def _check_columns(train: Side, test: Side) -> None:
+    shapes = [getattr(side.part.X, "shape", ())[1:] for side in (train, test)]
+    if all(shapes) and shapes[0] != shapes[1]:
         raise ValueError(
-            f"param_name must name the parameter of {type(corruptor).__name__} to "
-            f"vary, one of {choices}; got {param_name!r}."
+            "A corruptor changes the number of columns, which must agree in training "
+            "and test. Give it apply_to='both'."
         )
-    return param_name

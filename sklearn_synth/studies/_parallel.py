@@ -1,7 +1,8 @@
 """Running a study's tasks through joblib, on one machine or on a Dask cluster."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,23 +15,34 @@ _QUIET_SECONDS = 2
 
 
 def run_tasks(
-    function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None
+    function: Callable[[Any, Any], Any],
+    shared: Any,
+    tasks: Iterable[Any],
+    n_tasks: int,
+    n_jobs: int | None,
+    title: str = "Study",
 ) -> list[Any]:
-    """Return ``function(*task)`` for each task, in order.
+    """Return ``function(shared, task)`` for each task, in order, and show progress.
 
-    An object that occurs in several tasks is sent to a Dask cluster once.
+    `shared` is sent to a Dask cluster once. `tasks` is read as workers become free.
     """
     client = getattr(get_active_backend()[0], "client", None)
-    if client is not None:
-        tasks = [(function, *task) for task in _upload(client, tasks)]
-        function = _run_on_worker
-    # A text bar, as tqdm's widget warns where ipywidgets is missing. None shows it in
-    # a terminal only, which keeps it out of logs, doctests and built documentation.
-    hide = False if type(sys.stderr).__module__.startswith("ipykernel") else None
-    with tqdm(
-        total=len(tasks), desc="Study", delay=_QUIET_SECONDS, disable=hide, leave=False
-    ) as bar:
-        return _ReportingParallel(bar, n_jobs)(delayed(function)(*t) for t in tasks)
+    with _progress_bar(title, n_tasks) as bar:
+        parallel = _ReportingParallel(bar, n_jobs)
+        if client is None:
+            return parallel(delayed(function)(shared, task) for task in tasks)
+        with _uploaded(client, shared) as future:
+            job = delayed(_run_on_worker)
+            return parallel(job(function, future, _Opaque(task)) for task in tasks)
+
+
+def _progress_bar(title: str, total: int) -> tqdm:
+    # A text bar, as tqdm's widget warns where ipywidgets is missing. It stays out of
+    # logs, doctests and built documentation.
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    is_seen = in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
+    options = {"delay": _QUIET_SECONDS, "disable": not is_seen, "leave": False}
+    return tqdm(total=total, desc=title, **options)
 
 
 class _ReportingParallel(Parallel):
@@ -46,14 +58,15 @@ class _ReportingParallel(Parallel):
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _Opaque:
     """Hides a value from Dask, which would search containers for tasks."""
 
     value: Any
 
 
-def _upload(client: Any, tasks: Sequence[tuple[Any, ...]]) -> list[list[Any]]:
-    """Replace each argument by a future that holds it.
+@contextmanager
+def _uploaded(client: Any, value: Any) -> Iterator[Any]:
+    """Yield a future that holds the value.
 
     joblib would scatter arrays and pandas frames, and send polars frames and lists
     with every task. Scattered data is also lost with its worker, and the study with
@@ -61,22 +74,18 @@ def _upload(client: Any, tasks: Sequence[tuple[Any, ...]]) -> list[list[Any]]:
     """
     import dask
 
-    distinct = {id(arg): arg for task in tasks for arg in task}
-    parcels = [_Parcel(arg) for arg in distinct.values()]
     # Dask warns of large arguments because they may be sent repeatedly.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        futures = client.map(_hold, parcels, pure=False)
-    future_of = dict(zip(distinct, futures, strict=True))
-    return [[future_of[id(arg)] for arg in task] for task in tasks]
+        yield client.submit(_hold, _Opaque(value), pure=False)
 
 
-def _hold(parcel: _Parcel) -> _Parcel:
-    return parcel
+def _hold(value: _Opaque) -> _Opaque:
+    return value
 
 
-def _run_on_worker(function: Callable[..., Any], *parcels: Any) -> Any:
-    # With one thread in the cluster joblib calls this locally, futures and all.
-    args = [(p if isinstance(p, _Parcel) else p.result()).value for p in parcels]
+def _run_on_worker(function: Callable[..., Any], shared: Any, task: _Opaque) -> Any:
+    # With one thread in the cluster joblib calls this locally, future and all.
+    shared = shared if isinstance(shared, _Opaque) else shared.result()
     # A search or a forest would otherwise scatter its fold over the cluster again.
     with parallel_config(backend="threading", n_jobs=1):
-        return function(*args)
+        return function(shared.value, task.value)

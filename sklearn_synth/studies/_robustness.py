@@ -1,22 +1,21 @@
 """How the score of a model falls as its data is damaged."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Literal
 
-import numpy as np
-
-from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
+from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
-from sklearn_synth.studies._curve import Curve, Record, tabulate
-from sklearn_synth.studies._damage import Damage, check_corruptor
-from sklearn_synth.studies._data import DATA, Part
-from sklearn_synth.studies._folds import Fold, make_folds
-from sklearn_synth.studies._levels import Level, check_levels
-from sklearn_synth.studies._models import MODELS, SCORING, Lineup
-from sklearn_synth.studies._parallel import run_tasks
+from sklearn_synth.corruption._apply import are_equal, flatten
+from sklearn_synth.studies._curve import Curve, as_curve
+from sklearn_synth.studies._damage import SIDES, Damage, describe
+from sklearn_synth.studies._data import DATA
+from sklearn_synth.studies._engine import Cell
+from sklearn_synth.studies._grid import Grid
+from sklearn_synth.studies._models import MODELS
+from sklearn_synth.studies._plan import Plan, make_plan
+from sklearn_synth.studies._scoring import SCORING
 
 
 @validate_params(
@@ -27,9 +26,11 @@ from sklearn_synth.studies._parallel import run_tasks
         "corruptor": [
             HasMethods(["get_params", "fit_resample"]),
             HasMethods(["get_params", "fit_transform", "transform"]),
+            list,
+            tuple,
         ],
         "param_range": ["array-like"],
-        "apply_to": [StrOptions({"train", "test", "both"})],
+        "apply_to": [StrOptions(set(SIDES))],
         "param_name": [str, None],
         "cv": ["cv_object"],
         "n_repeats": [COUNT],
@@ -49,7 +50,7 @@ def robustness_curve(
     param_range: Iterable[Any],
     apply_to: Literal["train", "test", "both"],
     param_name: str | None = None,
-    cv: Any = 5,
+    cv: Any = None,
     n_repeats: int = 3,
     groups: Any = None,
     scoring: Any = None,
@@ -59,20 +60,22 @@ def robustness_curve(
     """Cross-validate models on data that is corrupted more and more.
 
     All models see the same corrupted data. All levels share their folds and seeds, so
-    the differences between models and between levels are paired.
+    the differences between models and between levels are paired. The models are fitted
+    anew; for a model that is fitted already, use :func:`audit`.
 
     Parameters
     ----------
     models : estimator or dict of str to estimator
         The models, which are cloned. A search is tuned on the corrupted training
         fold. Whatever is unseeded, at any depth, gets a seed for each repeat and fold.
+        A truth is scored as the best model for the test rows as damaged.
     X : array-like, sparse matrix or data frame of length n_samples
         The clean features.
     y : array-like of shape (n_samples,) or (n_samples, n_outputs)
         The clean target.
-    corruptor : estimator
-        A corruptor of features or of the target, fitted on each training fold. It
-        gets a seed for each repeat and fold; a seed of its own is mixed into those.
+    corruptor : estimator, or list or Pipeline of them
+        A corruptor of features, of the target or of rows, or a chain of them. It gets
+        a seed for each repeat and fold; a seed of its own is mixed into those.
     param_range : sequence
         The levels: values of `param_name`.
     apply_to : {"train", "test", "both"}
@@ -81,11 +84,14 @@ def robustness_curve(
         model is fitted once for all levels. A corruptor that adds columns needs "both".
     param_name : str, default=None
         The corruptor's parameter to vary; by default its strength, such as ``rate``.
-    cv : int, splitter or iterable of (train, test), default=5
+        In a chain, that is set on every step that has it, and ``step__parameter`` on
+        one step alone.
+    cv : int, splitter or iterable of (train, test), default=None
         An integer gives that many shuffled folds, stratified for classifiers, that
         keep `groups` whole. Those, and the folds of a splitter that shuffles without
-        a seed, are drawn anew in each repeat. Use
-        :class:`~sklearn.model_selection.TimeSeriesSplit` for a series.
+        a seed, are drawn anew in each repeat. None means five, or a
+        :class:`~sklearn.model_selection.TimeSeriesSplit` for a
+        :ref:`plain series <study_folds>`.
     n_repeats : int, default=3
         Number of rounds of cross-validation, each with new corruption.
     groups : array-like of shape (n_samples,), default=None
@@ -106,12 +112,7 @@ def robustness_curve(
     See Also
     --------
     difficulty_curve : Vary a parameter of the generator instead.
-
-    Notes
-    -----
-    A target corruptor changes an exact count of the training targets. Test targets
-    come from a second, independent pass over the training and test rows together, so
-    they meet the rate on average; ``realized_rate`` is what happened.
+    run_study : Several factors, scorers and metrics at once.
 
     Examples
     --------
@@ -126,56 +127,43 @@ def robustness_curve(
     >>> bool(curve.compare("15-NN", "1-NN").loc[0.3, "low"] > 0)
     True
     """
-    lineup = Lineup.check(models, scoring, has_groups=groups is not None)
-    param_name = check_corruptor(corruptor, param_name, apply_to)
-    levels = check_levels(param_range)
-    data = Part.check(X, y, groups)
-    seed = resolve_seed(random_state)
-    stratified = lineup.stratifies(data.y)
-    folds, reshuffled = make_folds(cv, data, stratified, n_repeats, seed)
-    damage = Damage(corruptor, param_name, apply_to, seed)
-    damage.rehearse(data, folds, levels)
-
-    # A task holds all that can share one training set, and no more.
-    batches = [levels] if apply_to == "test" else [[level] for level in levels]
-    study = _Study(lineup, data, damage, seed)
-    tasks = [(study, fold, batch) for fold in folds for batch in batches]
-    return Curve(
-        scores=tabulate(run_tasks(_run_fold, tasks, n_jobs), lineup.models, levels),
-        param_name=param_name,
-        score_name=lineup.score_name,
-        description=f"{type(corruptor).__name__} on {_SIDES[apply_to]} data",
-        truths=lineup.truths,
-        test_train_ratio=float(np.mean([len(f.test) / len(f.train) for f in folds])),
-        reshuffled=reshuffled,
+    param_name = param_name or _strength(corruptor)
+    plan = make_plan(
+        models,
+        (X, y),
+        Grid({param_name: param_range}, "param_range"),
+        Damage({"": corruptor}, {"": apply_to}, resolve_seed(random_state)),
+        scoring=scoring,
+        cv=cv,
+        groups=groups,
+        n_repeats=n_repeats,
+        train_scores=True,
     )
+    _refuse_flat_curve(plan, corruptor, param_name)
+    description = f"{describe(corruptor)} on {SIDES[apply_to]} data"
+    return as_curve(plan, plan.run(n_jobs), param_name, description)
 
 
-_SIDES = {"train": "training", "test": "test", "both": "training and test"}
+def _strength(corruptor: Any) -> str:
+    names = {getattr(step, "strength_parameter", None) for step in flatten(corruptor)}
+    if len(names) != 1 or (name := names.pop()) is None:
+        raise ValueError(
+            f"param_name must name the parameter of {describe(corruptor)} to vary, as "
+            "no single one sets its strength."
+        )
+    return name
 
 
-@dataclass(frozen=True)
-class _Study:
-    lineup: Lineup
-    data: Part
-    damage: Damage
-    seed: int
-
-
-def _run_fold(study: _Study, fold: Fold, levels: Sequence[Level]) -> list[Record]:
-    """Score all models at levels that have the same training data."""
-    lineup = study.lineup
-    seed = derive_seed(study.seed, "models", fold.repeat, fold.number)
-    fits = {}
-    records = []
-    for level in levels:
-        train, test, rate = study.damage.apply(study.data, fold, level)
-        where = study.damage.locate(fold, level)
-        for name in lineup.models:
-            if name not in fits:
-                fits[name] = lineup.fit(name, train, seed, where)
-            fit = fits.pop(name) if level is levels[-1] else fits[name]
-            score = lineup.score(name, fit.model, test, where)
-            place = name, level.label, fold.repeat, fold.number
-            records.append(Record(*place, fit.train_score, score, fit.seconds, rate))
-    return records
+def _refuse_flat_curve(plan: Plan, corruptor: Any, param_name: str) -> None:
+    if len(plan.conditions) == 1:
+        return
+    for fold in plan.folds:
+        cells = (Cell(plan.experiment, fold, level) for level in plan.conditions)
+        levels = ([*cell.train.part[:2], *cell.test.part[:2]] for cell in cells)
+        first = next(levels)
+        if not all(all(map(are_equal, first, other)) for other in levels):
+            return
+    raise ValueError(
+        f"Every level of {param_name!r} gives the same data with {corruptor!r}. Widen "
+        "param_range, or name another param_name."
+    )

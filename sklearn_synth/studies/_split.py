@@ -10,10 +10,11 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from sklearn.utils import indexable
 
-from sklearn_synth._random import RandomStateLike, resolve_seed
-from sklearn_synth._sklearn import safe_indexing, validate_params
+from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
+from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.studies._data import count_rows
+from sklearn_synth.corruption._apply import count_rows, take_rows
+from sklearn_synth.studies._data import check_groups, encode, spread_evenly
 
 
 class Split(NamedTuple):
@@ -44,6 +45,7 @@ class Split(NamedTuple):
     {
         "sizes": ["array-like"],
         "stratify": ["array-like", None],
+        "groups": ["array-like", None],
         "shuffle": ["boolean"],
         "random_state": RANDOM_STATE,
     },
@@ -53,14 +55,16 @@ def train_validation_test_split(
     *arrays: Any,
     sizes: Sequence[float] = (0.6, 0.2, 0.2),
     stratify: Any = None,
+    groups: Any = None,
     shuffle: bool = True,
     random_state: RandomStateLike = None,
 ) -> list[Any]:
     """Split arrays or frames into training, validation and test parts.
 
-    The parts are those of two calls of
+    Without `groups`, the parts are those of two calls of
     :func:`~sklearn.model_selection.train_test_split` with one seed: the first sets
-    the training rows apart, the second divides the rest.
+    the training rows apart, the second divides the rest. A part may have fewer rows
+    than there are classes.
 
     Parameters
     ----------
@@ -71,6 +75,9 @@ def train_validation_test_split(
         number of rows.
     stratify : array-like of shape (n_samples,) or (n_samples, n_keys), default=None
         Labels whose shares are kept in every part, as far as their counts allow.
+    groups : array-like of shape (n_samples,), default=None
+        Labels of rows that belong together. Each group goes whole into one part, so
+        `sizes` and `stratify` are met as nearly as the groups allow.
     shuffle : bool, default=True
         If False the split is chronological: training rows first, test rows last.
     random_state : int, RandomState, Generator or None, default=None
@@ -89,40 +96,63 @@ def train_validation_test_split(
     """
     if not arrays:
         raise ValueError("Give at least one array to split.")
-    *data, stratify = indexable(*arrays, stratify)
-    split = split_rows(count_rows(data[0]), sizes, stratify, shuffle, random_state)
-    return [safe_indexing(array, rows) for array in data for rows in split]
+    *data, stratify, groups = indexable(*arrays, stratify, groups)
+    seed = resolve_seed(random_state) if shuffle else None
+    split = split_rows(count_rows(data[0]), sizes, stratify, check_groups(groups), seed)
+    return [take_rows(array, rows) for array in data for rows in split]
 
 
 def split_rows(
-    n_rows: int,
-    sizes: Sequence[float],
-    stratify: Any,
-    shuffle: bool,
-    random_state: RandomStateLike,
+    n_rows: int, sizes: Sequence[float], stratify: Any, groups: Any, seed: int | None
 ) -> Split:
-    """Return the row positions behind `train_validation_test_split`."""
+    """Return the row positions of the parts; without a seed, in the order given."""
     n_train, n_validation, n_test = _count_parts(sizes, n_rows)
-    rows = np.arange(n_rows)
-    if not shuffle:
-        if stratify is not None:
-            raise ValueError(
-                "A chronological split (shuffle=False) cannot be stratified. "
-                "Leave out stratify, or shuffle."
-            )
-        return Split(*np.split(rows, [n_train, n_train + n_validation]))
-
-    seed = resolve_seed(random_state)
+    if seed is None and stratify is not None:
+        raise ValueError(
+            "A chronological split (shuffle=False) cannot be stratified. "
+            "Leave out stratify, or shuffle."
+        )
     strata = None if stratify is None else _encode_strata(stratify)
+    rows, ends = np.arange(n_rows), [n_train, n_train + n_validation]
+    if groups is not None:
+        return _split_groups(pd.factorize(encode(groups))[0], ends, strata, seed)
+    if seed is None:
+        return Split(*np.split(rows, ends))
 
     def divide(rows: np.ndarray, n_second: int) -> list[np.ndarray]:
         labels = None if strata is None else _pool_singletons(strata[rows])
+        n_first = len(rows) - n_second
+        if labels is not None and len(np.unique(labels)) > min(n_first, n_second):
+            order = spread_evenly(labels, derive_generator(seed, "split"))
+            return np.split(rows[order], [n_first])
         return train_test_split(
             rows, test_size=n_second, stratify=labels, random_state=seed
         )
 
     train, rest = divide(rows, n_validation + n_test)
     return Split(train, *divide(rest, n_test))
+
+
+def _split_groups(
+    groups: np.ndarray, ends: list[int], strata: np.ndarray | None, seed: int | None
+) -> Split:
+    """Line the groups up, and cut between them as near as possible to `ends`."""
+    n_groups = groups.max() + 1
+    if n_groups < 3:
+        raise ValueError(f"Three parts need at least three groups, got {n_groups}.")
+    order = np.arange(n_groups)
+    if seed is not None:
+        rows = pd.DataFrame(
+            {"group": groups, "stratum": 0 if strata is None else strata}
+        )
+        commonest = rows.value_counts().reset_index().drop_duplicates("group")
+        labels = commonest.sort_values("group")["stratum"].to_numpy()
+        order = spread_evenly(labels, derive_generator(seed, "split"))
+    totals = np.bincount(groups)[order].cumsum()
+    first, second = (abs(totals - end).argmin() + 1 for end in ends)
+    first = min(first, n_groups - 2)
+    parts = np.split(order, [first, np.clip(second, first + 1, n_groups - 1)])
+    return Split(*(np.flatnonzero(np.isin(groups, part)) for part in parts))
 
 
 def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
@@ -153,15 +183,15 @@ def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
 
 
 def _encode_strata(stratify: Any) -> np.ndarray:
-    """Number the labels in sorted order, as scikit-learn does."""
-    labels = pd.DataFrame(np.asarray(stratify))
-    if labels.isna().any(axis=None):
+    labels = np.asarray(stratify)
+    if pd.isna(labels).any():
         raise ValueError(
             "The labels to stratify by have missing values. Drop those rows, or give "
             "them a label of their own."
         )
-    strata = labels.groupby(list(labels.columns)).ngroup().to_numpy()
-    if 2 * (strata.max() + 1) > len(strata):
+    strata = encode(labels)
+    rows_per_label = len(strata) / (strata.max() + 1)
+    if rows_per_label == 1 or (rows_per_label < 2 and labels.dtype.kind == "f"):
         raise ValueError(
             f"Cannot stratify {len(strata)} rows by {strata.max() + 1} distinct "
             "labels. Stratify by classes, or by bins of a continuous value."

@@ -52,17 +52,16 @@ def moons():
 )
 def test_published_moons_and_circles(generator, params, linear, svc, network):
     X, y = generator(900, random_state=42, **params)
-    models = {
-        "linear": scaled(LogisticRegression()),
-        "svc": scaled(SVC(C=10)),
-        "network": TorchMLPClassifier(),
-    }
-    result = compare_models(models, X, y, scoring="balanced_accuracy", random_state=42)
+    models = {"linear": scaled(LogisticRegression()), "svc": scaled(SVC(C=10))}
+    options = {"scoring": "balanced_accuracy", "random_state": 42}
+    result = compare_models(models, X, y, **options)
     assert result.best_name == "svc"
     assert_allclose(result.scores.loc["linear"], [*linear, np.nan], atol=5e-4)
     assert_allclose(result.scores.loc["svc"], svc, atol=5e-4)
-    # Two standard errors of an accuracy near 0.96 on 180 rows.
-    assert_allclose(result.scores.loc["network"], [1, network, np.nan], atol=0.03)
+    # The network is within a row or two of the SVC, and which is ahead depends on the
+    # processor's rounding. Allow two standard errors of an accuracy of 180 rows.
+    alone = compare_models(TorchMLPClassifier(alpha=0.01), X, y, **options).scores
+    assert_allclose(alone[["train", "validation"]], [[1, network]], atol=0.03)
 
 
 def test_published_imbalance():

@@ -134,3 +134,42 @@ def test_other_refusals(spy):
         study(spy, make_classification, "n_samples", [[10, 20]])
     with pytest.raises(ValueError, match="'SVC' failed to fit at level n_samples=1,"):
         study(SVC(), make_xor, "n_samples", [1])
+
+
+def test_a_generator_that_forwards_its_arguments_keeps_its_truth():
+    def forwarding(**arguments):
+        return make_moons(**arguments)
+
+    def doubling(n_samples=50, **arguments):
+        X, y = make_moons(n_samples, **arguments)
+        return 2 * X, y
+
+    expected = study(GaussianNB(), make_moons, "noise", [0.3]).scores["test_score"]
+    curve = study(GaussianNB(), forwarding, "noise", [0.3])
+    assert curve.truths == ("Bayes",)
+    assert_array_equal(curve.scores["test_score"], expected)
+    assert study(GaussianNB(), doubling, "noise", [0.3]).truths == ()
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_sizes_are_nested_samples_of_one_problem(spy, as_frame):
+    def shifting(n_samples, random_state, return_truth):
+        return make_gaussian_mixture(
+            n_samples,
+            means=[[n_samples], [n_samples + 1]],
+            random_state=random_state,
+            return_truth=return_truth,
+            as_frame=as_frame,
+        )
+
+    study(spy, shifting, "n_samples", [4, 3000])
+    (small, labels, _), (large, *_) = spy.fits
+    assert_array_equal(small, large[:4])
+    assert len(np.unique(large)) == 3000
+    assert sorted(labels) == [0, 0, 1, 1]
+    assert abs(np.mean(large) - np.mean(spy.predictions[1])) < 0.2
+
+
+def test_too_many_repeats_are_refused_at_once(spy):
+    with pytest.raises(ValueError, match="1,000,000,000 repeats would take"):
+        study(spy, make_xor, "noise", [0.1], n_repeats=10**9)

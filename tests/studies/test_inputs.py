@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from imblearn.under_sampling import RandomUnderSampler
 from scipy.stats import uniform
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
@@ -97,8 +97,8 @@ def test_loaded_tables_give_the_scores_of_arrays(study, table, labels):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (FRAME.assign(b=["?", *X[1:, 1]]), r"that text: \['b'\]"),
-        (pl.DataFrame(FRAME.assign(c="red")), r"that text: \['c'\]"),
+        (FRAME.assign(b=["?", *X[1:, 1]]), r"with text: \['b'\]"),
+        (pl.DataFrame(FRAME.assign(c="red")), r"with text: \['c'\]"),
         (FRAME.assign(b=[np.nan, *X[1:, 1]]), r"gaps: \['b'\]"),
         (FRAME.set_axis(["a", 7], axis=1), r"not text: \[7\]"),
     ],
@@ -157,12 +157,15 @@ def test_cv_none_is_the_default_even_on_sorted_labels():
     assert none.scores.test_score.equals(default.scores.test_score)
 
 
-def test_a_sampler_that_drops_rows_is_no_corruptor(spy):
+class Doubler(BaseEstimator):
+    def __init__(self, times=2):
+        self.times = times
+
+    def fit_resample(self, X, y):
+        return np.tile(X, (self.times, 1)), np.tile(y, self.times)
+
+
+def test_a_sampler_that_makes_up_rows_is_no_corruptor(spy):
     with pytest.raises(ValueError, match="belongs in the model's pipeline"):
-        robustness(
-            spy,
-            corruptor=RandomUnderSampler(),
-            param_name="replacement",
-            param_range=[False, True],
-        )
+        robustness(spy, corruptor=Doubler(), param_name="times", param_range=[1, 2])
     assert not spy.fits

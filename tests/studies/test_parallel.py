@@ -14,11 +14,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_synth import (
+    GaussianNoise,
     LabelFlipper,
     compare_models,
     difficulty_curve,
     make_moons,
     robustness_curve,
+    run_study,
 )
 from sklearn_synth.studies import _parallel
 
@@ -50,8 +52,22 @@ def all_studies(n_jobs=None):
     curve = difficulty_curve(
         MODELS, make_moons, param_name="noise", param_range=[0.2], n_test=50, **options
     )
+    study = run_study(
+        MODELS,
+        make_moons,
+        params={"noise": 0.2},
+        corruptors={"flips": LabelFlipper(), "noise": GaussianNoise()},
+        apply_to={"flips": "train", "noise": "test"},
+        grid={"n_samples": [50, 100], "noise__scale": [0, 0.2]},
+        scoring=["accuracy", "f1"],
+        metrics={"share": lambda run: run.y_train.mean()},
+        n_repeats=2,
+        n_test=50,
+        **options,
+    )
     return pd.concat(
         [
+            study.scores.drop(columns="fit_time"),
             robustness(n_jobs=n_jobs),
             curve.scores.drop(columns="fit_time"),
             compare_models(MODELS, X, y, **options).scores,
@@ -169,6 +185,13 @@ def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
     monkeypatch.setattr(sys, "stderr", stream())
     robustness(GaussianNB())
     assert ("/12" in sys.stderr.getvalue()) == shown
+
+
+def test_a_program_without_a_console_gets_no_bar(monkeypatch):
+    expected = robustness(GaussianNB())
+    monkeypatch.setattr(_parallel, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert_identical(robustness(GaussianNB()), expected)
 
 
 def test_studies_load_no_heavy_library():

@@ -80,16 +80,18 @@ def test_level_zero_is_plain_cross_validation(cv):
 )
 def test_labels_are_flipped_on_the_chosen_side_only(apply_to, train, test):
     X, y, truth = make_moons(100, noise=0.01, random_state=0, return_truth=True)
-    curve = study({"best": truth}, X, y, apply_to=apply_to, param_range=[1])
+    # In a pipeline it is an ordinary model, which does not follow the damage.
+    curve = study(make_pipeline(truth), X, y, apply_to=apply_to, param_range=[1])
     assert set(curve.scores["train_score"]) == {train}
     assert set(curve.scores["test_score"]) == {test}
-    assert curve.truths == ("best",)
+    assert study({"best": truth}, X, y).truths == ("best",)
 
 
 def test_test_labels_meet_the_rate_even_in_folds_of_one_class():
     X, y, truth = make_moons(2000, noise=0.01, random_state=0, return_truth=True)
     cv = [(np.arange(2000)[y == 0], np.arange(2000)[y == 1])]
-    scores = study(truth, X, y, apply_to="test", param_range=[0.3], cv=cv).scores
+    model = make_pipeline(truth)
+    scores = study(model, X, y, apply_to="test", param_range=[0.3], cv=cv).scores
     assert_allclose(scores["realized_rate"], 1 - scores["test_score"])
     assert_allclose(scores["realized_rate"], 0.3, atol=4 * np.sqrt(0.21 / 2000))
 
@@ -156,7 +158,8 @@ def test_unseeded_parts_at_any_depth_repeat_without_the_global_state(moons):
     search = GridSearchCV(pipeline, grid, cv=KFold(2, shuffle=True))
     frozen = FrozenEstimator(ExtraTreeClassifier().fit(*moons))
     before = np.random.get_state()
-    first, second = (study({"s": search, "f": frozen}, *moons) for _ in range(2))
+    models = {"s": search, "f": frozen}
+    first, second = (study(models, *moons, apply_to="both") for _ in range(2))
     pd.testing.assert_frame_equal(untimed(first), untimed(second))
     np.testing.assert_equal(np.random.get_state(), before)
     users = [search.cv, *grid["tree"], frozen.estimator]

@@ -1,0 +1,228 @@
+"""From a study's arguments to its table: check, divide into tasks, run, tabulate."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sklearn_synth._validation import check_size
+from sklearn_synth.studies._ceiling import BAYES, UNDAMAGED, best_rule, is_truth
+from sklearn_synth.studies._damage import Damage
+from sklearn_synth.studies._data import Part
+from sklearn_synth.studies._engine import Cell, Experiment, Row, Task, run_task
+from sklearn_synth.studies._folds import Folds, Overlap
+from sklearn_synth.studies._grid import Condition, Grid
+from sklearn_synth.studies._memory import Store, read
+from sklearn_synth.studies._metrics import check_excess, name_metrics
+from sklearn_synth.studies._models import check_models, has_classes, refuse_frozen
+from sklearn_synth.studies._parallel import run_tasks
+from sklearn_synth.studies._scoring import make_scorers
+from sklearn_synth.studies._sources import GeneratedData, GivenData, Repeats
+
+_BYTES_PER_ROW = 1000
+
+
+class Place(NamedTuple):
+    """Where a row belongs. The model and the condition are positions."""
+
+    model: int
+    condition: int
+    repeat: int
+    fold: int
+
+
+class Results(NamedTuple):
+    """The rows of a study: where each belongs, and what was measured."""
+
+    places: pd.DataFrame  # model, condition, repeat and fold
+    measured: pd.DataFrame
+    truths: tuple[str, ...]
+    overlap: Overlap
+
+
+def make_plan(
+    models: Any,
+    data: Any,
+    grid: Grid,
+    damage: Damage,
+    *,
+    params: Mapping[str, Any] | None = None,
+    scoring: Any = None,
+    metrics: Any = None,
+    cv: Any = None,
+    groups: Any = None,
+    n_repeats: int,
+    n_test: int | None = None,
+    train_scores: bool = False,
+    error_score: Any = "raise",
+) -> "Plan":
+    """Check what needs no data drawn. `data` is ``(X, y)`` or a generator."""
+    models = check_models(models, has_groups=groups is not None)
+    if "train" in damage.sides.values():
+        refuse_frozen(models)
+    metrics = name_metrics(metrics)
+    scorers = make_scorers(scoring, models, required=not metrics)
+    params, seed = dict(params or {}), damage.seed
+    if callable(data):
+        source: Any = GeneratedData(data, grid.levels("n_samples"), n_test, seed)
+        folds: Any = Repeats(n_repeats)
+        has_bayes = any(map(best_rule, scorers)) or not all(
+            map(callable, metrics.values())
+        )
+        models |= {BAYES: None} if has_bayes and BAYES not in models else {}
+    else:
+        source = GivenData(Part.check(*data, groups))
+        folds = Folds(
+            cv, source.data, has_classes(models, source.data.y), n_repeats, seed
+        )
+    what = f"The scores of {grid.size:,} conditions in {n_repeats:,} repeats"
+    shape = grid.size, n_repeats, folds.n_splits, len(models)
+    check_size(what, *shape, itemsize=_BYTES_PER_ROW)
+    experiment = Experiment(
+        models,
+        source,
+        params,
+        damage,
+        scorers,
+        metrics,
+        train_scores,
+        error_score,
+        seed,
+    )
+    return Plan(experiment, grid.conditions(), folds)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An experiment, and the conditions and folds to run it in."""
+
+    experiment: Experiment
+    conditions: list[Condition]
+    folds: Folds | Repeats
+
+    @property
+    def note(self) -> str:
+        """What a heading must add about the folds."""
+        return ", in time order" if self.folds.in_time_order else ""
+
+    @cached_property
+    def ceilings(self) -> tuple[str, ...]:
+        """The measures that no model can beat a truth by."""
+        scorers, metrics = self.experiment.scorers, self.experiment.metrics
+        bounded = [f"test_{scorer.name}" for scorer in scorers if best_rule(scorer)]
+        return *bounded, *(name for name in metrics if not callable(metrics[name]))
+
+    def run(self, n_jobs: int | None, folder: Path | None = None) -> Results:
+        """Compute the rows that are not in the folder yet."""
+        overlap = self.folds.overlap()
+        rows, pending = self._recall(folder)
+        self._try_conditions({place.condition for place in pending})
+        places = sorted(
+            pending, key=lambda p: (*self._task_of(p), p.condition, p.model)
+        )
+        batches = [list(batch) for _, batch in groupby(places, self._task_of)]
+        if batches:
+            tasks = self._tasks(batches, pending)
+            done = run_tasks(run_task, self.experiment, tasks, len(batches), n_jobs)
+            rows |= zip(places, (row for task in done for row in task), strict=True)
+        return self._tabulate(rows, overlap)
+
+    def _recall(self, folder: Path | None) -> tuple[dict[Place, Row], dict[Place, Any]]:
+        """Return the rows that are stored, and the file, if any, for each other one."""
+        rows, pending = {}, {}
+        store = folder and Store(folder, self.experiment, self.conditions)
+        for fold in self.folds:
+            files = store.files(fold) if store else {}
+            for key in np.ndindex(len(self.experiment.models), len(self.conditions)):
+                place, file = Place(*key, fold.repeat, fold.number), files.get(key)
+                if file and (row := read(file)) is not None:
+                    rows[place] = row
+                else:
+                    pending[place] = file
+        return rows, pending
+
+    def _try_conditions(self, positions: set[int]) -> None:
+        """Draw and damage one fold in each condition, before any model is fitted."""
+        experiment, fold = self.experiment, next(iter(self.folds))
+        positions_in_order = sorted(positions, key=self._batches.__getitem__)
+        conditions = [self.conditions[position] for position in positions_in_order]
+        for condition in conditions:
+            experiment.source.check(experiment.arguments(condition))
+        for cell in (Cell(experiment, fold, condition) for condition in conditions):
+            if is_truth(cell.clean.truth) and experiment.models.get(BAYES) is not None:
+                raise ValueError(
+                    f"The name {BAYES!r} is kept for the generator's truth. Rename "
+                    "that model."
+                )
+            for metric in experiment.metrics.values():
+                if not callable(metric):
+                    check_excess(metric, cell.ceiling)
+
+    @cached_property
+    def _batches(self) -> list[tuple[int, int]]:
+        """Number the sample of each condition, and its training rows as damaged."""
+        damage = self.experiment.damage
+        numbers: dict[Any, int] = {}
+        batches = []
+        for condition in self.conditions:
+            labels = [(f, condition.labels[f]) for f in sorted(condition.values)]
+            sample = tuple(pair for pair in labels if damage.owner(pair[0]) is None)
+            train = tuple(pair for pair in labels if damage.acts_on_training(pair[0]))
+            first = numbers.setdefault(sample, len(numbers))
+            batches.append((first, numbers.setdefault(train, len(numbers))))
+        return batches
+
+    def _task_of(self, place: Place) -> tuple[int, ...]:
+        return place.repeat, place.fold, *self._batches[place.condition]
+
+    def _tasks(
+        self, batches: list[list[Place]], files: dict[Place, Any]
+    ) -> Iterator[Task]:
+        names, folds = list(self.experiment.models), iter(self.folds)
+        fold = next(folds)
+        for places in batches:
+            while (fold.repeat, fold.number) != (places[0].repeat, places[0].fold):
+                fold = next(folds)
+            conditions = [
+                (self.conditions[position], {names[p.model]: files[p] for p in group})
+                for position, group in groupby(places, lambda place: place.condition)
+            ]
+            yield Task(fold, conditions)
+
+    def _tabulate(self, rows: dict[Place, Row], overlap: Overlap) -> Results:
+        """Return the rows with models and conditions in the order they were given."""
+        keys = sorted(place for place, row in rows.items() if row)
+        places = pd.DataFrame(keys)
+        measured = pd.DataFrame([rows[place] for place in keys])
+        undamaged = measured.pop("undamaged") if "undamaged" in measured else None
+        names = np.array(list(self.experiment.models), dtype=object)[places["model"]]
+        truths: tuple[str, ...] = ()
+        if undamaged is not None:
+            names[undamaged.eq(True)] += UNDAMAGED
+            truths = tuple(pd.unique(names[undamaged.notna()])) if self.ceilings else ()
+        places["model"] = names.tolist()
+        self._warn_of_nan([rows[place] for place in keys], places)
+        return Results(places, measured, truths, overlap)
+
+    def _warn_of_nan(self, rows: list[Row], places: pd.DataFrame) -> None:
+        columns = [f"test_{scorer.name}" for scorer in self.experiment.scorers]
+        undefined = [
+            position
+            for position, row in enumerate(rows)
+            if "error" not in row and np.isnan([row.get(c, 0) for c in columns]).any()
+        ]
+        if undefined:
+            model, condition, repeat, fold = places.iloc[undefined[0]]
+            warnings.warn(
+                f"{len(undefined)} of {len(rows)} test scores are NaN, and so is every "
+                f"mean that includes one. The first is model {model!r} in repeat "
+                f"{repeat}, fold {fold}, at {self.conditions[condition].labels}. Use "
+                "larger or stratified test parts, or another scorer.",
+                stacklevel=6,
+            )

@@ -1,0 +1,176 @@
+"""Where a study's clean rows come from: folds of given data, or a generator."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sklearn_synth._random import derive_generator, derive_seed
+from sklearn_synth._validation import check_size
+from sklearn_synth.corruption._apply import count_rows
+from sklearn_synth.studies._data import Part, encode, spread_evenly, stack
+from sklearn_synth.studies._folds import Fold, Overlap
+
+N_TEST = 2000
+_FIRST_BLOCK = 1024
+
+
+class Sample(NamedTuple):
+    """Clean training and test rows, and their truth if it is known."""
+
+    train: Part
+    test: Part
+    truth: Any = None
+
+
+@dataclass(frozen=True)
+class GivenData:
+    """A user's rows, which a fold divides."""
+
+    data: Part
+    name = "Cross-validation"
+
+    def check(self, params: Mapping[str, Any]) -> None:
+        if params:
+            raise ValueError(
+                f"{min(params)!r} names no corruptor, and data is no generator. A "
+                "factor is a corruptor's name, or name__parameter."
+            )
+
+    def draw(self, fold: Fold, params: Mapping[str, Any]) -> Sample:
+        return Sample(self.data.take(fold.train), self.data.take(fold.test))
+
+    def identity(self) -> Any:
+        """Return all that decides the rows, apart from the fold and the condition."""
+        return self.data
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """What `Folds` is to given data: independent samples from a generator."""
+
+    n_repeats: int
+    n_splits = 1
+    reshuffled = True
+    in_time_order = False
+
+    def __iter__(self) -> Iterator[Fold]:
+        return map(Fold, range(self.n_repeats))
+
+    def overlap(self) -> Overlap:
+        return Overlap()
+
+
+class GeneratedData:
+    """A new training and test sample in each repeat, with one seed for all levels.
+
+    `sizes` holds the levels of ``n_samples``, if that is a factor.
+    """
+
+    def __init__(
+        self, generator: Callable, sizes: list[Any], n_test: int | None, seed: int
+    ) -> None:
+        self.generator, self.sizes, self.n_test = generator, sizes, n_test
+        self.seed = seed
+        self.name = getattr(getattr(generator, "func", generator), "__name__", "Data")
+        self._parameters = dict(inspect.signature(generator).parameters)
+        self._last: tuple[Any, ...] = None, None, None
+
+    def check(self, params: Mapping[str, Any]) -> None:
+        """Refuse arguments that the generator does not take, or that a study sets."""
+        for name in {"random_state", "return_truth"}.intersection(params):
+            raise ValueError(f"The study sets the generator's {name}; leave it out.")
+        try:
+            inspect.signature(self.generator).bind(**params, random_state=0)
+        except TypeError as error:
+            raise ValueError(
+                f"Cannot call {self.name} with {[*params, 'random_state']}: {error}. "
+                f"It takes {list(self._parameters)}."
+            ) from error
+
+    def draw(self, fold: Fold, params: Mapping[str, Any]) -> Sample:
+        # Conditions that differ in their damage alone come in a row, and share this.
+        key = fold.repeat, [(name, id(value)) for name, value in params.items()]
+        last_key, _, sample = self._last
+        if key != last_key:
+            sample = self._draw(fold.repeat, params)
+            self._last = key, params, sample  # While params lives, its ids are unique.
+        return sample
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last": (None, None, None)}
+
+    def identity(self) -> Any:
+        """Return all that decides the rows, apart from the fold and the condition."""
+        has_truth = "return_truth" in self._parameters
+        sizes = self._are_nested() if has_truth else self.sizes
+        return self.generator, self.n_test, sizes
+
+    def _are_nested(self) -> bool:
+        return bool(self.sizes) and all(isinstance(n, Integral) for n in self.sizes)
+
+    def _draw(self, repeat: int, params: Mapping[str, Any]) -> Sample:
+        arguments = {**params, "random_state": derive_seed(self.seed, "train", repeat)}
+        if (sample := self._with_truth(arguments)) is None:
+            return self._divide(arguments, repeat)
+        X, y, truth = sample
+        train, is_series = Part(X, y), getattr(truth, "is_series_", False)
+        is_series = is_series or hasattr(truth, "components_")
+        if self._are_nested() and not is_series:
+            # A generator's problem may change with its size, so one size fixes it.
+            arguments["n_samples"] = N_TEST
+            truth = self.generator(**arguments, return_truth=True)[-1]
+            train = self._first_rows(truth, params["n_samples"], repeat)
+        n_test = self.n_test or (count_rows(X) if is_series else N_TEST)
+        test = truth.sample(n_test, random_state=derive_seed(self.seed, "test", repeat))
+        return Sample(train, Part(*test), truth)
+
+    def _with_truth(self, arguments: dict[str, Any]) -> tuple[Any, Any, Any] | None:
+        if "return_truth" in self._parameters:
+            X, y, *_, truth = self.generator(**arguments, return_truth=True)
+            return X, y, truth
+        if any(p.kind is p.VAR_KEYWORD for p in self._parameters.values()):
+            # It may pass its arguments on. Any other fault recurs in the plain call.
+            with suppress(TypeError, ValueError):
+                X, y, *_, truth = self.generator(**arguments, return_truth=True)
+                if hasattr(truth, "sample") and not hasattr(truth, "shape"):
+                    return X, y, truth
+        return None
+
+    def _first_rows(self, truth: Any, n_rows: int, repeat: int) -> Part:
+        """Return the start of an endless sample, so that larger sizes hold smaller.
+
+        Classes are spread evenly, as a generator would give each its share of few rows.
+        """
+        blocks: list[Part] = []
+        while (n_drawn := sum(count_rows(block.X) for block in blocks)) < n_rows:
+            rng = derive_generator(self.seed, "rows", repeat, len(blocks))
+            block = Part(*truth.sample(max(n_drawn, _FIRST_BLOCK), random_state=rng))
+            order = np.arange(count_rows(block.X))
+            if hasattr(truth, "classes_"):
+                order = spread_evenly(encode(block.y), rng)
+            blocks.append(block.take(order[: n_rows - n_drawn]))
+        return Part(stack([b.X for b in blocks]), stack([b.y for b in blocks]))
+
+    def _divide(self, arguments: dict[str, Any], repeat: int) -> Sample:
+        """Draw all rows at once, since another seed or size may be another problem."""
+        default = getattr(self._parameters.get("n_samples"), "default", None)
+        n_train: Any = arguments.get("n_samples", default)
+        sizes = self.sizes or [n_train]
+        if not all(isinstance(size, Integral) and int(size) > 0 for size in sizes):
+            raise ValueError(
+                "A generator without a truth needs n_samples as one positive integer, "
+                f"among its parameters or by default; got {sizes}."
+            )
+        n_test = self.n_test or N_TEST
+        n_rows = max(*sizes, n_train) + n_test
+        check_size("The sample", n_rows)
+        data = Part.check(*self.generator(**arguments | {"n_samples": n_rows})[:2])
+        if count_rows(data.X) != n_rows:
+            raise ValueError(f"n_samples={n_rows} gave {count_rows(data.X)} rows.")
+        rows = derive_generator(self.seed, "test", repeat).permutation(n_rows)
+        return Sample(data.take(rows[n_test:][:n_train]), data.take(rows[:n_test]))
