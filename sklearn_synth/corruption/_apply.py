@@ -1,10 +1,8 @@
 """The one way to apply a corruptor: ours, a chain, or any transformer or sampler."""
 
 import copy
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import indexable
 
-from sklearn_synth._random import derive_seed
+from sklearn_synth._random import separate_seeds
 from sklearn_synth._sklearn import safe_indexing
 
 
@@ -135,8 +133,11 @@ def apply_corruptor(
     targets clean, pass only the steps that are no samplers.
     """
     chain, rows = flatten(corruptor), np.arange(count_rows(X))
+    if fit:
+        chain = clone(chain)
+        separate_seeds(chain, X)
     steps = []
-    for single in _independent_clones(chain) if fit else chain:
+    for single in chain:
         if is_sampler(single):
             step = _resample(single if fit else clone(single), X, y)
         else:
@@ -169,20 +170,6 @@ def are_equal(first: Any, second: Any) -> bool:
     if sparse.issparse(first) and sparse.issparse(second):
         return (first != second).nnz == 0
     return not _differences(first, second).any()
-
-
-def _independent_clones(chain: list[Any]) -> list[Any]:
-    """Clone a chain. A second corruptor of one class and seed would undo the first."""
-    clones = [clone(single) for single in chain]
-    seen: Counter[tuple[type, int]] = Counter()
-    for single in clones:
-        seed = getattr(single, "random_state", None)
-        if isinstance(seed, Integral):
-            key = type(single), int(seed)
-            if seen[key]:
-                single.set_params(random_state=derive_seed(key[1], "again", seen[key]))
-            seen[key] += 1
-    return clones
 
 
 def _resample(sampler: Any, X: Any, y: Any) -> Step:

@@ -116,7 +116,8 @@ def _draw_models(
         rows = table[table["model"] == name].set_index("level").reindex(levels)
         mean, spread = rows[["mean", "spread"]].to_numpy(float)[order].T
         mean = -mean if _is_negated(measure) else mean
-        style, x = styles[name] | {"label": shorten(name)}, positions[order]
+        style: dict[str, Any] = styles[name] | {"label": shorten(name)}
+        x = positions[order]
         low, high = mean - spread, mean + spread
         if _are_numbers(levels):
             ax.plot(x, mean, **style)
@@ -124,7 +125,8 @@ def _draw_models(
             ax.fill_between(x, low, high, fc=style["color"], alpha=alpha)
         else:
             # Nothing lies between two named levels, so no line joins them.
-            ax.plot(x + shift, mean, **style | {"linestyle": "none", "markersize": 7})
+            style |= {"linestyle": "none", "markersize": 7}
+            ax.plot(x + shift, mean, **style)
             ax.vlines(x + shift, low, high, color=style["color"])
     add_grid(ax)
 

@@ -22,7 +22,13 @@ from sklearn_synth.studies._models import (
 )
 from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._report import Report
-from sklearn_synth.studies._scoring import SCORING, Scorer, make_scorers, score_model
+from sklearn_synth.studies._scoring import (
+    SCORING,
+    Predictions,
+    Scorer,
+    labels_in,
+    make_scorers,
+)
 from sklearn_synth.studies._split import Split, split_rows
 
 
@@ -158,13 +164,14 @@ def compare_models(
     data, seed = Part.check(X, y, groups), resolve_seed(random_state)
     order = time_order(data) if shuffle is None else None
     is_random = order is None if shuffle is None else shuffle
-    stratify = data.y if is_random and has_classes(models, data.y) else None
+    classes = labels_in(data.y) if has_classes(models, data.y) else []
+    stratify = data.y if is_random and classes else None
     n_rows, split_seed = count_rows(data.X), seed if is_random else None
     split = split_rows(n_rows, sizes, stratify, data.groups, split_seed)
     split = split if order is None else Split(*(order[rows] for rows in split))
 
     train, validation, test = map(data.take, split)
-    shared = train, validation, scorer, derive_seed(seed, "models")
+    shared = train, validation, classes, scorer, derive_seed(seed, "models")
     fits = run_tasks(_validate, shared, models.items(), len(models), n_jobs)
     estimators = {name: fit[0] for name, fit in zip(models, fits, strict=True)}
     scores = pd.DataFrame(
@@ -174,8 +181,8 @@ def compare_models(
     )
     best = scores["validation"].idxmax()
     for name in (name for name in models if name in (best, baseline)):
-        score = score_model(name, estimators[name], scorer, test, "on the test part")
-        scores.loc[name, "test"] = score
+        predictions = Predictions(estimators[name], test.X, test.y, classes)
+        scores.loc[name, "test"] = scorer.score(name, predictions, "on the test part")
     return Comparison(scores, best, estimators, split, scorer.name, order is not None)
 
 
@@ -195,13 +202,15 @@ def _with_baseline(
 
 
 def _validate(
-    shared: tuple[Part, Part, Scorer, int], candidate: tuple[str, Any]
+    shared: tuple[Part, Part, list[Any], Scorer, int], candidate: tuple[str, Any]
 ) -> tuple[Any, float, float]:
     """Return a fitted model, and its training and validation scores."""
-    (train, validation, scorer, seed), (name, model) = shared, candidate
+    (train, validation, classes, scorer, seed), (name, model) = shared, candidate
     model, _ = fit_model(name, model, train, seed, "on the training part")
-    train_score = score_model(name, model, scorer, train, "on the training part")
-    score = score_model(name, model, scorer, validation, "on the validation part")
+    train_score, score = (
+        scorer.score(name, Predictions(model, X, y, classes), f"on the {side} part")
+        for side, (X, y, _) in [("training", train), ("validation", validation)]
+    )
     if np.isnan(score):
         raise ValueError(
             f"Model {name!r} has a validation {scorer.name} of NaN, so no model can "

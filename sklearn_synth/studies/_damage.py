@@ -89,7 +89,7 @@ class Damage:
     def apply(self, sample: Sample, fold: Fold, values: Mapping[str, Any]) -> Damaged:
         """Corrupt one fold. Its seeds are the same in every condition."""
         train, test = (Side(p, np.arange(count_rows(p.X)), []) for p in sample[:2])
-        rates = {}
+        rates: dict[str, float] = {}
         for name, chain in self.configure(values).items():
             side = self.sides[name]
             for label, single in _name_steps(name, chain).items():

@@ -24,7 +24,7 @@ from sklearn_synth.studies._grid import Condition
 from sklearn_synth.studies._memory import write
 from sklearn_synth.studies._metrics import Clean, Run, excess
 from sklearn_synth.studies._models import fit_model
-from sklearn_synth.studies._scoring import Predictions, Scorer, score_model
+from sklearn_synth.studies._scoring import Predictions, Scorer
 from sklearn_synth.studies._sources import GeneratedData, GivenData
 
 # The measures of one model in one fold and condition. That of a truth also has
@@ -39,6 +39,7 @@ class Experiment:
     models: Mapping[str, Any]  # None stands for the generator's truth
     source: GivenData | GeneratedData
     params: Mapping[str, Any]  # the generator's fixed arguments
+    classes: list[Any]  # those of given data, which a fold may lack
     damage: Damage
     scorers: list[Scorer]
     metrics: Mapping[str, Any]
@@ -152,7 +153,8 @@ def _measure_model(name: str, cell: Cell, fits: dict[str, Fitted]) -> Row:
     fitted = fits[name]
     if "error" in fitted.row:
         return cell.rates | fitted.row
-    predictions = Predictions(fitted.model, *cell.test.part[:2])
+    test = cell.test.part
+    predictions = Predictions(fitted.model, test.X, test.y, cell.experiment.classes)
     scored = dict.fromkeys(cell.experiment.scorers, predictions)
     row = _measure(name, cell, predictions, scored, cell.experiment.metrics)
     return row | cell.rates | fitted.row
@@ -165,8 +167,8 @@ def _fit(name: str, model: Any, cell: Cell) -> Fitted:
     with _recording(experiment, row):
         model, row["fit_time"] = fit_model(name, model, train, seed, cell.where)
         if experiment.train_scores:
-            scorer = experiment.scorers[0]
-            row["train"] = score_model(name, model, scorer, train, cell.where)
+            predictions = Predictions(model, train.X, train.y, experiment.classes)
+            row["train"] = experiment.scorers[0].score(name, predictions, cell.where)
     return Fitted(model, row)
 
 
@@ -180,9 +182,8 @@ def _measure(
     """Apply each scorer to its predictions, and each metric to the model."""
     row: Row = {}
     for scorer, best in scored.items():
-        what = f"Model {name!r} could not be scored {cell.where}"
-        with _recording(cell.experiment, row), explained(what, predictions.X):
-            row[f"test_{scorer.name}"] = scorer(best)
+        with _recording(cell.experiment, row):
+            row[f"test_{scorer.name}"] = scorer.score(name, best, cell.where)
     for column, metric in metrics.items():
         what = f"Metric {column!r} failed on model {name!r} {cell.where}"
         with _recording(cell.experiment, row), explained(what):

@@ -53,10 +53,10 @@ class Grid:
                 values = {name: value for name, (value, _) in chosen.items()}
                 conditions.append(Condition(values, labels))
         if len({tuple(c.labels.values()) for c in conditions}) < len(conditions):
-            labels = {f: [label for _, label in self._labelled(f)] for f in pairs}
+            shown = {f: [label for _, label in self._labelled(f)] for f in pairs}
             raise ValueError(
                 f"The levels in {self.what} must differ, and functions among them must "
-                f"have different names; got {labels}."
+                f"have different names; got {shown}."
             )
         return conditions
 

@@ -22,7 +22,7 @@ from sklearn_synth.studies._memory import Store, read
 from sklearn_synth.studies._metrics import check_excess, name_metrics
 from sklearn_synth.studies._models import check_models, has_classes, refuse_frozen
 from sklearn_synth.studies._parallel import run_tasks
-from sklearn_synth.studies._scoring import make_scorers
+from sklearn_synth.studies._scoring import Scorer, labels_in, make_scorers
 from sklearn_synth.studies._sources import GeneratedData, GivenData, Repeats
 
 _BYTES_PER_ROW = 1000
@@ -68,34 +68,41 @@ def make_plan(
         refuse_frozen(models)
     metrics = name_metrics(metrics)
     scorers = make_scorers(scoring, models, required=not metrics)
-    params, seed = dict(params or {}), damage.seed
+    classes: list[Any] = []
+    source: GivenData | GeneratedData
+    folds: Folds | Repeats
     if callable(data):
-        source: Any = GeneratedData(data, grid.levels("n_samples"), n_test, seed)
-        folds: Any = Repeats(n_repeats)
-        has_bayes = any(map(best_rule, scorers)) or not all(
-            map(callable, metrics.values())
-        )
-        models |= {BAYES: None} if has_bayes and BAYES not in models else {}
+        source = GeneratedData(data, grid.levels("n_samples"), n_test, damage.seed)
+        folds = Repeats(n_repeats)
+        if _ceilings(scorers, metrics):
+            models.setdefault(BAYES, None)
     else:
-        source = GivenData(Part.check(*data, groups))
-        folds = Folds(
-            cv, source.data, has_classes(models, source.data.y), n_repeats, seed
-        )
+        rows = Part.check(data[0], data[1], groups)
+        classes = labels_in(rows.y) if has_classes(models, rows.y) else []
+        source = GivenData(rows)
+        folds = Folds(cv, rows, bool(classes), n_repeats, damage.seed)
     what = f"The scores of {grid.size:,} conditions in {n_repeats:,} repeats"
     shape = grid.size, n_repeats, folds.n_splits, len(models)
     check_size(what, *shape, itemsize=_BYTES_PER_ROW)
     experiment = Experiment(
-        models,
-        source,
-        params,
-        damage,
-        scorers,
-        metrics,
-        train_scores,
-        error_score,
-        seed,
+        models=models,
+        source=source,
+        params=dict(params or {}),
+        classes=classes,
+        damage=damage,
+        scorers=scorers,
+        metrics=metrics,
+        train_scores=train_scores,
+        error_score=error_score,
+        seed=damage.seed,
     )
     return Plan(experiment, grid.conditions(), folds)
+
+
+def _ceilings(scorers: list[Scorer], metrics: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return the measures by which no model can beat a truth."""
+    bounded = [f"test_{scorer.name}" for scorer in scorers if best_rule(scorer)]
+    return *bounded, *(name for name in metrics if not callable(metrics[name]))
 
 
 @dataclass(frozen=True)
@@ -111,12 +118,9 @@ class Plan:
         """What a heading must add about the folds."""
         return ", in time order" if self.folds.in_time_order else ""
 
-    @cached_property
+    @property
     def ceilings(self) -> tuple[str, ...]:
-        """The measures that no model can beat a truth by."""
-        scorers, metrics = self.experiment.scorers, self.experiment.metrics
-        bounded = [f"test_{scorer.name}" for scorer in scorers if best_rule(scorer)]
-        return *bounded, *(name for name in metrics if not callable(metrics[name]))
+        return _ceilings(self.experiment.scorers, self.experiment.metrics)
 
     def run(self, n_jobs: int | None, folder: Path | None = None) -> Results:
         """Compute the rows that are not in the folder yet."""
@@ -139,8 +143,8 @@ class Plan:
         store = folder and Store(folder, self.experiment, self.conditions)
         for fold in self.folds:
             files = store.files(fold) if store else {}
-            for key in np.ndindex(len(self.experiment.models), len(self.conditions)):
-                place, file = Place(*key, fold.repeat, fold.number), files.get(key)
+            for i, j in np.ndindex(len(self.experiment.models), len(self.conditions)):
+                place, file = Place(i, j, fold.repeat, fold.number), files.get((i, j))
                 if file and (row := read(file)) is not None:
                     rows[place] = row
                 else:

@@ -1,7 +1,7 @@
 """Scorers, and a model that predicts once for all of them."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from sklearn.metrics import check_scoring, get_scorer_names, make_scorer
 from sklearn.utils import get_tags
 
 from sklearn_synth._sklearn import StrOptions, scorer_parts
-from sklearn_synth.studies._data import Part, copy_of
+from sklearn_synth.studies._data import copy_of
 from sklearn_synth.studies._errors import explained
 
 SCORING = [StrOptions(set(get_scorer_names())), callable, None]
@@ -22,11 +22,14 @@ _METHODS = ("predict", "predict_proba", "decision_function")
 class Predictions:
     """Stands in for a fitted model on the rows X, and runs each method at most once.
 
-    `known` holds results by the name of the method. If y has a class that the model
-    never saw, that class is added with a probability of zero.
+    `known` holds results by the name of the method. A class of y or of `classes` that
+    the model never saw is added with a probability of zero.
     """
 
-    def __init__(self, model: Any, X: Any, y: Any, **known: Any) -> None:
+    def __init__(
+        self, model: Any, X: Any, y: Any, classes: Sequence[Any] = (), **known: Any
+    ) -> None:
+        self._all_classes = classes
         self.model, self.X, self.y, self.known = model, X, y, known
 
     def get(self, method: str) -> Any:
@@ -41,16 +44,14 @@ class Predictions:
 
     @cached_property
     def labels(self) -> list[Any]:
-        """The classes in y; none if it has several outputs."""
-        is_single = np.shape(self.y)[1:] in [(), (1,)]
-        return pd.unique(np.ravel(self.y)).tolist() if is_single else []
+        return labels_in(self.y)
 
     @cached_property
     def _unseen(self) -> list[Any]:
         if not (hasattr(self.model, "predict_proba") and self.labels):
             return []
         seen = set(np.asarray(self.model.classes_).tolist())
-        return [label for label in self.labels if label not in seen]
+        return list({*self.labels, *self._all_classes} - seen)
 
     @property
     def classes_(self) -> Any:
@@ -69,6 +70,11 @@ class Predictions:
 
         method.__name__ = name  # scikit-learn tells the methods apart by this
         return method
+
+
+def labels_in(y: Any) -> list[Any]:
+    """Return the classes in y; none if it has several outputs."""
+    return pd.unique(np.ravel(y)).tolist() if np.shape(y)[1:] in [(), (1,)] else []
 
 
 class Scorer:
@@ -101,6 +107,11 @@ class Scorer:
             )
         return float(scorer(predictions, X, y))
 
+    def score(self, name: str, predictions: Predictions, where: str) -> float:
+        """Return the score, or an error that has the model's `name` and `where`."""
+        with explained(f"Model {name!r} could not be scored {where}", predictions.X):
+            return self(predictions)
+
     def _own_name(self) -> str:
         """Name it as scikit-learn would, with "neg_" before a negated loss."""
         function = self.function or self.scorer
@@ -108,12 +119,6 @@ class Scorer:
         return ("neg_" if self.sign < 0 else "") + (
             name if name.isidentifier() else "score"
         )
-
-
-def score_model(name: str, model: Any, scorer: Scorer, part: Part, where: str) -> float:
-    """Return one score of a fitted model; `name` and `where` go into any error."""
-    with explained(f"Model {name!r} could not be scored {where}", part.X):
-        return scorer(Predictions(model, part.X, part.y))
 
 
 def make_scorers(

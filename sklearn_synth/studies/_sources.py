@@ -85,7 +85,8 @@ class GeneratedData:
         for name in {"random_state", "return_truth"}.intersection(params):
             raise ValueError(f"The study sets the generator's {name}; leave it out.")
         try:
-            inspect.signature(self.generator).bind(**params, random_state=0)
+            own = {"return_truth": True} if "return_truth" in self._parameters else {}
+            inspect.signature(self.generator).bind(**params, **own, random_state=0)
         except TypeError as error:
             raise ValueError(
                 f"Cannot call {self.name} with {[*params, 'random_state']}: {error}. "
@@ -119,7 +120,6 @@ class GeneratedData:
             return self._divide(arguments, repeat)
         X, y, truth = sample
         train, is_series = Part(X, y), getattr(truth, "is_series_", False)
-        is_series = is_series or hasattr(truth, "components_")
         if self._are_nested() and not is_series:
             # A generator's problem may change with its size, so one size fixes it.
             arguments["n_samples"] = N_TEST

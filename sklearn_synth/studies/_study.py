@@ -89,7 +89,7 @@ class Study(Report):
         """
         keys = ["model", *self.factors]
         indexed = self.scores.set_index([*keys, "repeat", "fold"])
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for measure in self.measures:
             estimates = self.overlap.estimate(indexed[measure])
             columns |= {f"{measure}_{name}": estimates[name] for name in ("mean", "se")}

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, GroupKFold, TimeSeriesSplit
@@ -76,8 +77,8 @@ def test_a_series_is_split_in_time_order_unless_the_user_chooses():
         (np.sort(VALUES)[:, None], None),
     ],
 )
-def test_what_counts_as_a_series(spy, X, first):
-    result = compare_models(spy, X, np.arange(100) % 2, random_state=0)
+def test_what_counts_as_a_series(X, first):
+    result = compare_models(DummyClassifier(), X, np.arange(100) % 2, random_state=0)
     assert result.in_time_order == (first is not None)
     if first is not None:
         assert_array_equal(abs(np.concatenate(result.split) - first), range(100))
