@@ -126,8 +126,8 @@ def plot_boundaries(
             draw_support(panel, model, view, points, limits)
         points.frame(panel, to_scale=is_plane)
         set_title(panel, shorten(name))
-        if ax is None and panel.get_subplotspec().colspan.start > 0:
-            panel.set_ylabel("")
+    if ax is None:
+        _drop_inner_labels(axes)
     if legend:
         add_legend(*axes)
     return axes if isinstance(models, Mapping) else axes[0]
@@ -175,13 +175,21 @@ def _panels(ax: Any, n_panels: int, aspect: float | None) -> np.ndarray:
     return get_panels(ax, n_panels, size, nrows=nrows, ncols=ncols, sharey=True)
 
 
+def _drop_inner_labels(axes: np.ndarray) -> None:
+    n_across = axes[0].get_gridspec().ncols
+    for panel in axes[:-n_across]:
+        panel.set_xlabel("")
+    for panel in np.delete(axes, np.s_[::n_across]):
+        panel.set_ylabel("")
+
+
 def _draw_regions(
     ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Classes, truth: Any
 ) -> None:
     grid = make_grid(limits)
     # From predict, since a tuned threshold moves the boundary away from the scores'.
     winner = on_grid(lambda X: classes.encode(model.predict(X)), view, grid)[..., 0]
-    shades = to_rgba_array(classes.colors, alpha=0.25)[winner]
+    shades = to_rgba_array(classes.colors, alpha=0.2)[winner]
     extent: Any = limits.T.ravel()
     ax.imshow(shades, origin="lower", extent=extent, aspect=ax.get_aspect(), zorder=0)
     # A slight blur takes the grid's steps out of the line.

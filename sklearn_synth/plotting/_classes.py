@@ -9,7 +9,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from sklearn_synth.plotting._columns import as_series, is_numeric
 from sklearn_synth.plotting._style import CLASS_COLORS, class_color, marker, shorten
 
 _MOST_CLASSES = 100
@@ -71,7 +70,7 @@ class Classes:
 
     def encode(self, y: Any) -> np.ndarray:
         """Return the position of each label in `labels`, and -1 for a gap."""
-        codes, found = pd.factorize(as_series(y))
+        codes, found = pd.factorize(pd.Series(y))
         return np.array([*map(self.labels.index, found), -1])[codes]
 
     def draw(
@@ -96,7 +95,7 @@ def holds_classes(y: pd.Series, declared: Any, truth: Any) -> bool:
     """Tell classes from a response."""
     if declared is not None or truth is not None:
         return declared is not None or hasattr(truth, "classes_")
-    if not is_numeric(y):
+    if y.dtype.kind not in "iuf":
         return True
     values = y.dropna().unique()
     return len(values) <= _MOST_GUESSED and all(float(v).is_integer() for v in values)

@@ -13,16 +13,14 @@ import numpy as np
 import pandas as pd
 from matplotlib import dates
 from matplotlib.axis import Axis
-from pandas.api import types
 from scipy import sparse
 
+from sklearn_synth._frames import is_frame, read_table
 from sklearn_synth.corruption._apply import take_rows
 from sklearn_synth.plotting._style import PLAIN, shorten
 
 FEATURES = [Integral, str, "array-like", None]
 _MOST_LEVELS = 40
-_DATES = ("date", "datetime")
-_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True)
@@ -38,16 +36,13 @@ class Column:
     @classmethod
     def read(cls, name: Any, series: pd.Series) -> Self:
         name = shorten(name)
-        if isinstance(series.dtype, pd.PeriodDtype):
-            series = series.dt.start_time
-        if series.dtype.kind == "M" or types.infer_dtype(series) in _DATES:
+        if series.dtype.kind == "M":
             # Coordinates are in UTC, since local time repeats an hour each autumn.
-            moments = pd.DatetimeIndex(series)
-            days = dates.date2num(moments.to_numpy("datetime64[us]"))
-            return cls(name, days, is_date=True, zone=moments.tz)
+            days = dates.date2num(series.to_numpy("datetime64[us]"))
+            return cls(name, days, is_date=True, zone=series.dt.tz)
         if series.dtype.kind == "m":
             name, series = f"{name} (seconds)", series.dt.total_seconds()
-        if is_numeric(series):
+        if series.dtype.kind in "iuf":
             return cls(name, series.to_numpy(float, na_value=np.nan))
         codes, levels = pd.factorize(series, sort=True)
         if len(levels) > _MOST_LEVELS:
@@ -88,37 +83,41 @@ class Features:
     def __init__(self, X: Any, word: str = "Feature") -> None:
         if sparse.issparse(X):
             raise TypeError("X is sparse. Pass the columns to draw as a dense array.")
-        if hasattr(X, "to_frame"):
-            X = X.to_frame()
-        self.is_frame = hasattr(X, "columns")
-        if not self.is_frame:
-            # As objects, the numbers in rows of mixed types stay numbers.
-            X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
-            X = X[:, None] if X.ndim == 1 else X
-        if len(X.shape) != 2 or 0 in X.shape:
-            raise ValueError(
-                f"X must have shape (n_samples, n_features) and not be empty, got "
-                f"shape {X.shape}."
-            )
-        self.source = X
-        self.n_rows, self.n_columns = X.shape
-        self.names = (
-            list(X.columns) if self.is_frame else [f"x{j}" for j in range(X.shape[1])]
-        )
-        numbered = [f"{word} {j}" for j in range(self.n_columns)]
-        self.labels = (
-            self.names if self.is_frame else numbered if numbered[1:] else [word]
-        )
+        self.is_frame = is_frame(X)
+        if not self.is_frame and np.ndim(X) == 1:
+            X = X[:, None] if isinstance(X, np.ndarray) else [[value] for value in X]
+        self._table: Any = read_table(X)
+        self.source = self._table.source
+        self.n_rows, self.n_columns = self._table.shape
+        if 0 in self._table.shape:
+            raise ValueError(f"X must not be empty, got shape {self._table.shape}.")
+        positions = range(self.n_columns)
+        self.names: list[Any] = self._table.names or [f"x{j}" for j in positions]
+        numbered = [f"{word} {j}" for j in positions] if len(positions) > 1 else [word]
+        self.labels: list[Any] = self._table.names or numbered
 
     def take(self, rows: np.ndarray) -> "Features":
         return Features(take_rows(self.source, rows))
 
     def is_numeric(self, position: int) -> bool:
-        return is_numeric(self.series(position))
+        return self._table.kinds[position] == "number"
 
     def series(self, position: int) -> pd.Series:
-        X = self.source
-        return as_series(X.iloc[:, position] if hasattr(X, "iloc") else X[:, position])
+        """Return a column in pandas, with its time zone or its order of categories."""
+        block = self._table.column(position)
+        if block.levels is not None:
+            values = pd.Categorical.from_codes(block.values[:, 0], block.levels)
+            has_order = block.declared and isinstance(self.source, pd.DataFrame)
+            return pd.Series(
+                values, dtype=None if has_order or block.ordered else object
+            )
+        series = pd.Series(block.labels(slice(None)))
+        if block.kind != "time":
+            gaps = ~block.observed()[:, 0]
+            return series.convert_dtypes().mask(gaps) if gaps.any() else series
+        dtype = self._table.series(position).dtype if self.is_frame else None
+        zone = getattr(dtype, "time_zone", None)
+        return series.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else series
 
     def column(self, position: int) -> Column:
         return Column.read(self.labels[position], self.series(position))
@@ -188,24 +187,6 @@ def used_columns(truth: Any) -> list[int]:
     return np.flatnonzero(getattr(truth, "support_", everything)).tolist()
 
 
-def as_series(values: Any) -> pd.Series:
-    """Return a column of any container in pandas, with its declared categories."""
-    if not isinstance(values, pd.Series):
-        native = nw.from_native(values, series_only=True, pass_through=True)
-        if isinstance(native, nw.Series):
-            values = native.to_numpy()
-            if isinstance(native.dtype, nw.Enum):
-                values = pd.Categorical(values, native.dtype.categories)
-        values = pd.Series(values)
-    if values.dtype == object and types.infer_dtype(values) in _NUMBERS:
-        return pd.to_numeric(values)
-    return values
-
-
-def is_numeric(series: pd.Series) -> bool:
-    return series.dtype.kind in "iuf"
-
-
 def read_target(y: Any, n_rows: int) -> pd.Series:
     """Return y as one named column."""
     shape = y.shape if hasattr(y, "shape") else np.shape(y)
@@ -215,5 +196,4 @@ def read_target(y: Any, n_rows: int) -> pd.Series:
             "Draw several outputs one at a time."
         )
     name = getattr(y, "name", None)
-    series = Features(y).series(0) if len(shape) == 2 else as_series(y)
-    return series.rename("Target" if name in (None, "") else name)
+    return Features(y).series(0).rename("Target" if name in (None, "") else name)

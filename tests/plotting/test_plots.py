@@ -64,6 +64,20 @@ def test_a_class_keeps_its_colour_when_others_are_absent(categorical):
     assert len({tuple(find(ax, name).get_facecolor()[0]) for ax in axes}) == 1
 
 
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (pl.Series(np.array(["b", "a"])[y], dtype=pl.Enum(["b", "a"])), ["b", "a"]),
+        (pl.Series(np.array(["b", "a"])[y], dtype=pl.Categorical), ["a", "b"]),
+        (pd.Series([None, *y[1:]], dtype="Int64"), ["Class 0", "Class 1"]),
+        (pl.Series([None, *map(bool, y[1:])]), ["False", "True"]),
+        ([None, *np.array(["b", "a"])[y[1:]]], ["a", "b"]),
+    ],
+)
+def test_labels_come_in_any_container(labels, names):
+    assert legend(plot_dataset(X.tolist(), labels)) == names
+
+
 def test_names_stay_text():
     name = r"_$\nonsense{$"
     frame, labels = pd.DataFrame(X, columns=[name, "b"]), np.array([name, "b"])[y]
