@@ -10,7 +10,7 @@ PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(1)/bin/pyt
 .PHONY: demo test lint docs bench test-floors test-newest
 
 demo: $(VENV)/.installed
-	MPLBACKEND=agg $(BIN)/python examples/getting_started/plot_quick_start.py
+	MPLBACKEND=agg $(BIN)/python examples/plot_quick_start.py
 
 test: $(VENV)/.installed-test
 	$(call PYTEST,$(VENV))

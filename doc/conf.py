@@ -43,30 +43,19 @@ autosummary_context = {
     }
 }
 
-SECTIONS = [
-    "getting_started",
-    "classification",
-    "regression",
-    "corruption",
-    "time_series",
-    "images_and_manifolds",
-    "support_vector_machines",
-    "studies_at_scale",
-]
-# These open their sections; the other examples follow by name.
-OPENING_EXAMPLES = [
-    "plot_quick_start.py",
-    "plot_catalogue.py",
-    "plot_model_comparison.py",
-    "plot_known_slope.py",
-    "plot_corruptor_tour.py",
-    "plot_label_noise.py",
-    "plot_missing_values.py",
-    "plot_series_components.py",
-    "plot_noisy_shapes.py",
-    "plot_margin.py",
-]
-EXAMPLES = sorted(path.name for path in HERE.parent.glob("examples/*/*.py"))
+SECTIONS = ["teach", "research", "ship"]
+# These open their sections, in this order; other examples follow by name.
+ORDER = """
+    catalogue bayes_error noise_level clusters model_comparison radius_feature
+    calibration feature_roles mixed_table multiple_outputs margin kernels epsilon_tube
+    known_slope curves heteroscedastic friedman corruptor_tour contaminated_responses
+    series_components forecast_horizon noisy_shapes displaced_shapes manifolds
+    damaged_truth imputers label_noise wrong_labels sample_size interval_coverage
+    trees_and_networks importances
+    audit twin drift
+""".split()  # noqa: SIM905
+OPENING_EXAMPLES = [f"plot_{name}.py" for name in ORDER]
+EXAMPLES = sorted(path.name for path in HERE.parent.glob("examples/**/*.py"))
 sphinx_gallery_conf = {
     "examples_dirs": "../examples",
     "gallery_dirs": "auto_examples",
@@ -77,6 +66,8 @@ sphinx_gallery_conf = {
     "reference_url": {"sklearn_synth": None},
     "ignore_repr_types": r"matplotlib\.",
     "remove_config_comments": True,
+    "image_srcset": ["2x"],
+    "thumbnail_size": (560, 392),
     "download_all_examples": False,
     "write_computation_times": False,
 }
@@ -100,7 +91,7 @@ html_theme_options = {
 
 def remove_saved_picture(app, exception):
     """The quick start saves its figure where it runs: here, among the sources."""
-    (HERE.parent / "examples/getting_started/quick_start.png").unlink(missing_ok=True)
+    (HERE.parent / "examples/quick_start.png").unlink(missing_ok=True)
 
 
 def setup(app):

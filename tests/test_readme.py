@@ -44,7 +44,7 @@ def test_example_prints_its_table_and_saves_its_figure(tmp_path, monkeypatch, ca
 
 
 def test_quick_start_is_the_same_code():
-    path = ROOT / "examples" / "getting_started" / "plot_quick_start.py"
+    path = ROOT / "examples" / "plot_quick_start.py"
     _docstring, *code, message = statements(path.read_text(encoding="utf-8"))
     assert code == statements(block("python"))
     assert message.startswith("print('Saved the figure as quick_start.png")

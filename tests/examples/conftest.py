@@ -1,3 +1,4 @@
+import re
 import runpy
 from typing import NamedTuple
 
@@ -6,7 +7,7 @@ import pytest
 
 
 class Run(NamedTuple):
-    printed: str
+    printed: str  # with single spaces in place of all white space
     variables: dict
 
 
@@ -19,6 +20,9 @@ def run_example(request, tmp_path, monkeypatch, capsys):
         path = request.config.rootpath / "examples" / name
         with plt.rc_context():
             variables = runpy.run_path(str(path), run_name="__main__")
-        return Run(capsys.readouterr().out, variables)
+        chosen = re.search(r"thumbnail_number = (\d)", path.read_text(encoding="utf-8"))
+        width, height = plt.figure(int(chosen[1]) if chosen else 1).get_size_inches()
+        assert width <= 2 * height, "So wide a figure makes an unreadable thumbnail."
+        return Run(" ".join(capsys.readouterr().out.split()), variables)
 
     return run

@@ -1,0 +1,24 @@
+import pytest
+
+
+def test_imbalance(run_example):
+    printed, found = run_example("ship/plot_imbalance.py")
+    assert (
+        "majority 0.500 0.500 - logistic 0.764 0.747 - weighted 0.958 0.940 0.969"
+    ) in printed
+    assert "18 found, 0 missed, 21 false alarms" in printed
+    assert found["y"][found["validation"]].sum() == 18
+    assert found["tuned"].best_threshold_ == pytest.approx(1 / 11, abs=0.06)
+    assert found["costs"]["tuned"] < found["costs"]["default"] / 2
+
+
+def test_noise_on_real_data(run_example):
+    _, found = run_example("ship/plot_noise_on_real_data.py")
+    leads = {s: c.compare("logistic", "RBF SVC") for s, c in found["curves"].items()}
+    for table in leads.values():
+        assert table.loc[0, "low"] < 0 < table.loc[0, "high"]
+    assert leads["test"].loc[1.5:, "low"].min() > 0.05
+
+    scores = {side: c.summary()["test_mean"] for side, c in found["curves"].items()}
+    assert scores["test"]["RBF SVC", 2] == pytest.approx(0.5, abs=0.05)
+    assert min(scores["train"].min(), scores["both"].min()) > 0.8
