@@ -109,6 +109,15 @@ class Table(ABC):
                     "column keeps its own type."
                 )
 
+    def with_floats(self, columns: np.ndarray, numbers: np.ndarray) -> Any:
+        """Return a copy with a 2-D array in these columns; float32 stays float32."""
+        blocks = []
+        for old in self.select(columns):
+            part = numbers[:, as_slice(columns.searchsorted(old.positions))]
+            floats = part.astype(old.float_dtype, copy=False)
+            blocks.append(Block(floats, old.positions, "number"))
+        return self.with_numbers(blocks)
+
     def with_values(self, changes: Changes) -> Any:
         """Return a copy with new values, each of its column's kind and none a gap.
 

@@ -7,19 +7,25 @@ from sklearn_synth.corruption.features._mar import MARMasker
 from sklearn_synth.corruption.features._maskers import BlockMasker, MCARMasker
 from sklearn_synth.corruption.features._mnar import MNARMasker
 from sklearn_synth.corruption.features._noise import GaussianNoise, OutlierInjector
+from sklearn_synth.corruption.features._rotation import RandomRotation
+from sklearn_synth.corruption.rows._covariates import CovariateShift
+from sklearn_synth.corruption.rows._priors import LabelShift
 from sklearn_synth.corruption.target._labels import LabelFlipper
 from sklearn_synth.corruption.target._responses import ResponseContaminator
 
 __all__ = [
     "BlockMasker",
     "CategorySwapper",
+    "CovariateShift",
     "DistractorFeatures",
     "FunctionCorruptor",
     "GaussianNoise",
     "LabelFlipper",
+    "LabelShift",
     "MARMasker",
     "MCARMasker",
     "MNARMasker",
     "OutlierInjector",
+    "RandomRotation",
     "ResponseContaminator",
 ]

@@ -41,3 +41,18 @@ def draw_lowest(
         positions.append(start + low)
         kept.append(keys[low])
     return np.concatenate(positions), np.concatenate(kept)
+
+
+def lowest_in_groups(
+    rng: np.random.Generator, counts: np.ndarray, sizes: np.ndarray, codes: np.ndarray
+) -> np.ndarray:
+    """Draw `counts` cells from each group; return them by group, and then by key."""
+    pool, keys = draw_lowest(rng, counts, sizes)
+    pool = pool[np.argsort(keys)]
+    groups = codes[pool].astype(np.min_scalar_type(len(sizes)))  # sorts by radix
+    pool = pool[np.argsort(groups, kind="stable")]
+    found = np.bincount(groups, minlength=len(sizes))
+    starts = found.cumsum() - found
+    return np.concatenate(
+        [pool[i : i + n] for i, n in zip(starts, counts, strict=True)]
+    )

@@ -203,6 +203,8 @@ def test_strength_zero_gives_a_copy(cls, wrap):
 @pytest.mark.parametrize("wrap", [np.array, as_pandas])
 @pytest.mark.parametrize("columns", [None, [1], [1, 3]])
 def test_writing_to_the_result_leaves_the_input_alone(cls, wrap, columns):
+    if cls is corruption.RandomRotation and columns == [1]:
+        columns = [1, 2]
     X = wrap(numbers())
     result = on_numbers(cls, columns).fit_transform(X)
     getattr(result, "iloc", result)[:, :] = -1.0
@@ -239,8 +241,10 @@ def test_distinct_rows_get_the_same_damage_in_any_batch(cls):
     corruptor = cls(random_state=0)
     whole = corruptor.fit_transform(X)
     rows = np.random.default_rng(0).permutation(len(X))[:999]
-    assert_array_equal(corruptor.transform(X[rows]), whole[rows])
-    assert_array_equal(corruptor.transform(X[-1:]), whole[-1:])
+    # A matrix product may round the last digit differently in another batch.
+    atol = 1e-11 if cls is corruption.RandomRotation else 0
+    assert_allclose(corruptor.transform(X[rows]), whole[rows], rtol=0, atol=atol)
+    assert_allclose(corruptor.transform(X[-1:]), whole[-1:], rtol=0, atol=atol)
 
 
 @each(RateCorruptor)
@@ -420,6 +424,7 @@ PINNED = {
     "MARMasker": (3254391251, 860625018),
     "MCARMasker": (3276917548, 3277187438),
     "MNARMasker": (183887, 3871835187),
+    "RandomRotation": (306204554, 851930139),
     "OutlierInjector": (3360419445, 2702309698),
 }
 

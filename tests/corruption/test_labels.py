@@ -270,3 +270,32 @@ def test_a_frame_without_labels_is_read_by_position():
         np.repeat(list("abc"), 100), transition_matrix=pd.DataFrame(MATRIX)
     )
     np.testing.assert_allclose(flipper.transition_matrix_, MATRIX)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "rate"), [(2, 0.1), (2, 0.4), (4, 0.6), (2, 0.8)]
+)
+def test_instance_flips_follow_their_recorded_chances(n_classes, rate):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40_000, 3)), rng.integers(n_classes, size=40_000)
+    flipper = LabelFlipper(rate, mechanism="instance", random_state=0)
+    noisy, chances = flipper.fit_resample(X, y)[1], flipper.flip_proba_
+    assert chances.mean() == pytest.approx(rate)
+    assert np.ptp(chances) > 0.2
+    if rate < 1 - 1 / n_classes:
+        assert (1 - chances > chances / (n_classes - 1)).all()
+    for rows in np.split(np.argsort(chances), 8):
+        found = flipper.mask_[rows].mean() - chances[rows].mean()
+        assert abs(found) < 4 * np.sqrt(0.25 / len(rows))
+    steps = np.bincount((noisy - y)[flipper.mask_] % n_classes)[1:]
+    np.testing.assert_allclose(steps / steps.sum(), 1 / (n_classes - 1), atol=0.015)
+
+
+def test_instance_chances_depend_on_the_features_alone():
+    X = np.random.default_rng(0).normal(size=(50, 3)).repeat(2, axis=0)
+    flipper = LabelFlipper(0.2, mechanism="instance", random_state=0)
+    chances = flipper.fit(X, [0, 1] * 50).flip_proba_
+    np.testing.assert_array_equal(chances[::2], chances[1::2])
+    assert flipper.fit(X, np.eye(4)[[0, 1, 2, 3] * 25]).flip_proba_.shape == (100, 4)
+    flipper.set_params(mechanism="uniform").fit(X, [0, 1] * 50)
+    assert not hasattr(flipper, "flip_proba_")

@@ -20,15 +20,17 @@ from sklearn.utils.estimator_checks import check_estimator
 import sklearn_synth.corruption
 from sklearn_synth import LabelFlipper, ResponseContaminator
 from sklearn_synth.corruption._selection import lowest
+from sklearn_synth.corruption.target._base import TargetCorruptor
 
 CLASSES = [
     cls
     for cls in vars(sklearn_synth.corruption).values()
-    if hasattr(cls, "fit_resample")
+    if isinstance(cls, type) and issubclass(cls, TargetCorruptor)
 ]
 VARIANTS = [
     *(cls(random_state=0) for cls in CLASSES),
     LabelFlipper(mechanism="boundary", random_state=0),
+    LabelFlipper(mechanism="instance", random_state=0),
     ResponseContaminator(symmetric=True, random_state=0),
     ResponseContaminator(mechanism="leverage", symmetric=True, random_state=0),
 ]
@@ -216,6 +218,7 @@ def test_stock_pipeline_names_the_remedy(corruptor):
     [
         (LabelFlipper(), [4, 16, 28, 34], [2.0, 1.0, 2.0, 0.0]),
         (LabelFlipper(mechanism="boundary"), [6, 20, 32, 39], [2.0, 0.0, 2.0, 1.0]),
+        (LabelFlipper(mechanism="instance"), [10, 15, 22, 31], [2.0, 0.0, 0.0, 2.0]),
         (
             ResponseContaminator(symmetric=True),
             [0, 13, 22, 30],

@@ -141,3 +141,11 @@ def test_memory_is_not_quadratic(mask_of, kind):
     tracemalloc.stop()
     assert mask.mean() == 0.2
     assert peak < 20e6  # a square of the rows or of the columns takes 200 MB or more
+
+
+def test_instance_flips_do_not_depend_on_container_or_units(mixed):
+    flipper = LabelFlipper(0.2, mechanism="instance", random_state=0)
+    expected = flipper.fit(mixed, mixed["flag"]).mask_
+    other_units = mixed.assign(real=1000 * mixed["real"] - 7)
+    for X in pl.from_pandas(mixed), mixed.to_numpy(), other_units:
+        np.testing.assert_array_equal(flipper.fit(X, mixed["flag"]).mask_, expected)

@@ -43,7 +43,7 @@ def standardize(X: Any) -> Parts:
         column = table.column(position)
         if column.levels is not None:
             check_not_misread(table, position)
-            indicators += _indicators(column)
+            indicators += _indicators(column, column.levels)
         else:
             numbers += _z_scores(column, table.describe(position))
     parts = [np.array(numbers).T] if numbers else []
@@ -151,9 +151,13 @@ def _z_scores(column: Block, name: str) -> list[np.ndarray]:
     return [values]
 
 
-def _indicators(column: Block) -> list[sparse.csr_array]:
+def _indicators(column: Block, levels: np.ndarray) -> list[sparse.csr_array]:
     """One-hot encode, with gaps as a level; leave constants and identifiers out."""
-    codes = column.values[:, 0].astype(np.intp) + 1
+    # The levels in use, in an order that no container affects.
+    used = np.flatnonzero(np.bincount(column.values[column.observed()]))
+    places = np.zeros(len(levels) + 1, dtype=np.intp)
+    places[sorted(used, key=lambda code: str(levels[code]))] = 1 + np.arange(len(used))
+    codes = places[column.values[:, 0]]
     n_rows, counts = len(codes), np.bincount(codes)
     if counts.max() == n_rows or counts[1:].max() == 1:
         return []

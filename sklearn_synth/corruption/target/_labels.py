@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.utils.validation import check_is_fitted
@@ -11,12 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import check_size
+from sklearn_synth.corruption._classes import encode_labels
 from sklearn_synth.corruption._selection import count_of, draw_lowest, lowest
 from sklearn_synth.corruption.target._base import TargetCorruptor
 from sklearn_synth.corruption.target._geometry import (
     distances_from_boundary,
     standardize,
 )
+from sklearn_synth.corruption.target._instances import instance_chances
 from sklearn_synth.corruption.target._transitions import (
     check_transition_matrix,
     follow_transitions,
@@ -40,12 +41,15 @@ class LabelFlipper(TargetCorruptor):
         Exactly ``round(rate * n_samples)`` labels change; in a multilabel matrix, that
         share of the cells. With one seed, a label that changes at one rate changes, to
         the same class, at every higher rate.
-    mechanism : {"uniform", "boundary"}, default="uniform"
+    mechanism : {"uniform", "boundary", "instance"}, default="uniform"
         Which labels change, and to what.
 
         - "uniform": any row as likely as any other, to any other class alike.
         - "boundary": rows near the boundary between their class and another are
-          preferred, and take that other class. See the notes.
+          preferred, and take that other class. This moves the boundary.
+        - "instance": a row's chance varies with its features, and it takes any other
+          class alike. Below a rate of ``1 - 1 / n_classes``, the true class stays the
+          likeliest in every row, so the best boundary does not move.
     transition_matrix : array-like of shape (n_classes, n_classes), default=None
         The share of each true class (a row) that is observed as each class (a column),
         in the order of ``classes_``, or by label in a pandas frame whose index and
@@ -58,6 +62,8 @@ class LabelFlipper(TargetCorruptor):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels found in y. For a multilabel matrix, the cells' 0 and 1.
+    flip_proba_ : ndarray, with the shape of y
+        The chance that each label had of changing. Only for "instance".
     mask_ : ndarray of bool, with the shape of y
         True where the label changed.
     transition_matrix_ : ndarray of shape (n_classes, n_classes)
@@ -75,11 +81,14 @@ class LabelFlipper(TargetCorruptor):
     and the nearest other, the harder the row. Rows are drawn without replacement, with
     weight ``exp(-10 q)``, where q is the share of rows that are harder.
 
-    Distances do not depend on the columns' units. Numbers and dates are standardized,
-    with gaps at the mean; text and categories are one-hot encoded, with gaps as a
-    level. Columns whose mean differs between classes count for more. If none does, as
-    in XOR, many irrelevant columns blur the boundary. Time is proportional to the size
-    of X, and grows with the number of classes or labels.
+    "instance" projects the rows on a random direction. The chance is a logistic curve
+    in the rank of that projection, and levels off at ``1 - 1 / n_classes``.
+
+    Neither depends on the columns' units. Numbers and dates are standardized, with gaps
+    at the mean; text and categories are one-hot encoded, with gaps as a level. For
+    "boundary", columns whose mean differs between classes count for more. If none does,
+    as in XOR, many irrelevant columns blur the boundary. Time is proportional to the
+    size of X, and grows with the number of classes or labels.
 
     Examples
     --------
@@ -101,7 +110,7 @@ class LabelFlipper(TargetCorruptor):
 
     _parameter_constraints = {
         **TargetCorruptor._parameter_constraints,
-        "mechanism": [StrOptions({"uniform", "boundary"})],
+        "mechanism": [StrOptions({"uniform", "boundary", "instance"})],
         "transition_matrix": ["array-like", None],
     }
 
@@ -130,27 +139,48 @@ class LabelFlipper(TargetCorruptor):
         unchanged = np.eye(len(sizes))  # for the 1 of a matrix of zeros, or the reverse
         return np.divide(counts, sizes[:, None], unchanged, where=sizes[:, None] > 0)
 
+    @property
+    def flip_proba_(self) -> np.ndarray:
+        """The chance that each label had of changing. Only for "instance"."""
+        check_is_fitted(self)
+        if self._chances is None:
+            raise AttributeError("flip_proba_ needs mechanism='instance'.")
+        return self._chances.reshape(self.mask_.shape)
+
     def _corrupt(
         self, X: Any, y: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        classes, sizes, codes = _encode(y)
+        classes, sizes, codes = encode_labels(y, "LabelFlipper")
+        self._chances = None
         if self.transition_matrix is not None:
             shares = self._matrix(classes)
             cells, observed = follow_transitions(shares, sizes, codes, rng)
         elif self.mechanism == "boundary":
             cells, observed = self._flip_near_boundary(X, codes.reshape(y.shape), rng)
         else:
-            count = count_of(self.rate, y.size)
-            pool, keys = draw_lowest(rng, np.array(count), np.array(y.size))
-            chosen = lowest(keys, count)
-            cells = pool[chosen]
-            # A key's high bits chose the cell; its low bits choose the new class.
-            steps = 1 + (keys[chosen] % (len(classes) - 1)).astype(np.intp)
+            cells, keys = self._pick(X, y.shape, len(classes), rng)
+            steps = 1 + (keys % (len(classes) - 1)).astype(np.intp)
             observed = (codes[cells] + steps) % len(classes)
         self.classes_, self._flips = classes, (sizes, codes[cells], observed)
         flipped, mask = y.flatten(), np.zeros(y.size, dtype=bool)
         flipped[cells], mask[cells] = classes[observed], True
         return flipped, mask
+
+    def _pick(
+        self, X: Any, shape: tuple[int, ...], n_classes: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the cells to flip, and for each a random key to choose its class."""
+        n_cells = shape[0] * shape[1]
+        count = count_of(self.rate, n_cells)
+        if self.mechanism == "instance":
+            self._chances, order = instance_chances(X, shape, n_classes, self.rate, rng)
+            cells = lowest(order, count)
+            return cells, rng.bit_generator.random_raw(n_cells)[cells]
+        pool, keys = draw_lowest(rng, np.array(count), np.array(n_cells))
+        chosen = lowest(
+            keys, count
+        )  # by their high bits, which leaves the low ones free
+        return pool[chosen], keys[chosen]
 
     def _matrix(self, classes: np.ndarray) -> np.ndarray:
         if self.rate != _DEFAULT_RATE or self.mechanism != "uniform":
@@ -180,58 +210,3 @@ class LabelFlipper(TargetCorruptor):
         keys *= np.exp(_BOUNDARY_PREFERENCE * share_harder)
         cells = lowest(keys, count_of(self.rate, len(keys)))
         return cells, rivals.ravel()[cells]
-
-
-def _encode(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the sorted classes, their sizes, and each cell's position among them."""
-    if y.shape[1] == 1 and y.dtype == np.intp and 0 <= y.min() < y.max() < len(y):
-        sizes = np.bincount(y[:, 0])
-        if sizes.all():  # The usual labels, 0 to k - 1, are their own positions.
-            return np.arange(len(sizes)), sizes, y[:, 0]
-    # Told to expect few labels, pandas does not size its table for one a row.
-    codes, found = pd.factorize(y.ravel(), size_hint=1024)
-    if codes.min() < 0:
-        raise ValueError(
-            f"y has {np.sum(codes < 0)} missing labels. Drop or fill those rows first."
-        )
-    if y.shape[1] > 1:
-        classes = _indicator_values(found)
-    else:
-        classes = _sorted_classes(found, n_samples=len(y))
-    positions = np.searchsorted(classes, found)
-    sizes = np.zeros(len(classes), dtype=np.intp)
-    sizes[positions] = np.bincount(codes)
-    return classes, sizes, positions.astype(np.min_scalar_type(len(classes)))[codes]
-
-
-def _indicator_values(found: np.ndarray) -> np.ndarray:
-    if others := [value for value in found.tolist() if value not in (0, 1)]:
-        raise ValueError(
-            f"A y of several columns should be a multilabel matrix of 0 and 1, but it "
-            f"holds {others[0]!r}. Flip columns of other labels one at a time."
-        )
-    return np.array([0, 1]).astype(found.dtype)
-
-
-def _sorted_classes(found: np.ndarray, n_samples: int) -> np.ndarray:
-    kind = pd.api.types.infer_dtype(found)
-    if kind in ("floating", "mixed-integer-float"):
-        numbers = found.astype(np.float64)
-        fractions = numbers[(numbers != numbers.round()) | np.isinf(numbers)]
-        if len(fractions):
-            raise ValueError(
-                f"y is continuous (it holds {fractions[0]}), and LabelFlipper needs "
-                "class labels. For a regression target use ResponseContaminator."
-            )
-    if len(found) == 1:
-        raise ValueError(
-            f"y has one class only ({found.tolist()[0]!r}, n_samples={n_samples}), so "
-            "there is no other class to flip a label to."
-        )
-    try:
-        return np.sort(found)
-    except TypeError as error:
-        raise ValueError(
-            f"y mixes labels of types that cannot be sorted ({error}). Convert them to "
-            "one type."
-        ) from error

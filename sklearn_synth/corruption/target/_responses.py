@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_synth._frames import Block, Table, read_table
+from sklearn_synth._frames import Table, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import FINITE
@@ -140,11 +140,7 @@ class ResponseContaminator(TargetCorruptor):
         return np.full(y.shape[1], shifts, dtype=np.float64)
 
     def _write(self, table: Table, new: np.ndarray, mask: np.ndarray) -> Any:
-        blocks = [
-            Block(new[b.index].astype(b.float_dtype, copy=False), b.positions, "number")
-            for b in table.select()
-        ]
-        return table.with_numbers(blocks)
+        return table.with_floats(np.arange(table.shape[1]), new)
 
 
 def _as_floats(y: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._shares import apportion, check_numbers, check_shares
-from sklearn_synth.corruption._selection import draw_lowest
+from sklearn_synth.corruption._selection import lowest_in_groups
 
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:
@@ -42,14 +42,6 @@ def follow_transitions(
     n_classes = len(shares)
     counts = apportion(sizes, shares)
     np.fill_diagonal(counts, 0)
-    n_flips = counts.sum(axis=1)
-    pool, keys = draw_lowest(rng, n_flips, sizes)
     # In the order of their keys, so that the new class owes nothing to position.
-    pool = pool[np.argsort(keys)]
-    classes = codes[pool].astype(np.min_scalar_type(n_classes))  # sorts by radix
-    pool = pool[np.argsort(classes, kind="stable")]
-    found = np.bincount(classes, minlength=n_classes)
-    starts = found.cumsum() - found
-    flips = [pool[start : start + n] for start, n in zip(starts, n_flips, strict=True)]
-    observed = np.repeat(np.tile(np.arange(n_classes), n_classes), counts.ravel())
-    return np.concatenate(flips), observed
+    cells = lowest_in_groups(rng, counts.sum(axis=1), sizes, codes)
+    return cells, np.repeat(np.tile(np.arange(n_classes), n_classes), counts.ravel())
