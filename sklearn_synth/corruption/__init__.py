@@ -8,6 +8,8 @@ from sklearn_synth.corruption.features._maskers import BlockMasker, MCARMasker
 from sklearn_synth.corruption.features._mnar import MNARMasker
 from sklearn_synth.corruption.features._noise import GaussianNoise, OutlierInjector
 from sklearn_synth.corruption.features._rotation import RandomRotation
+from sklearn_synth.corruption.features._typos import TypoInjector
+from sklearn_synth.corruption.features._units import UnitError
 from sklearn_synth.corruption.rows._covariates import CovariateShift
 from sklearn_synth.corruption.rows._priors import LabelShift
 from sklearn_synth.corruption.target._labels import LabelFlipper
@@ -28,4 +30,6 @@ __all__ = [
     "OutlierInjector",
     "RandomRotation",
     "ResponseContaminator",
+    "TypoInjector",
+    "UnitError",
 ]

@@ -53,13 +53,26 @@ class Function(corruption.FunctionCorruptor):
         )
 
 
+class Units(corruption.UnitError):
+    def __init__(self, rate=0.1, *, columns=None, apply_to="both", random_state=None):
+        super().__init__(
+            rate,
+            factor=1.8,
+            offset=32,
+            columns=columns,
+            apply_to=apply_to,
+            random_state=random_state,
+        )
+
+
 # Those that do nothing, or cannot be made, without an argument.
-WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function}
+WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function, corruption.UnitError: Units}
+ON_TEXT = corruption.CategorySwapper, corruption.TypoInjector
 
 
 def on_numbers(cls, columns=None, **params):
-    """Make a corruptor for numbers, which a swapper takes from a frame on request."""
-    if cls is corruption.CategorySwapper and columns is None:
+    """Make a corruptor for numbers, which some take from a frame only on request."""
+    if cls in ON_TEXT and columns is None:
         columns = slice(None)
     return cls(columns=columns, random_state=0, **params)
 
@@ -392,7 +405,8 @@ def test_refusals_name_the_cause(cls, X, columns, error, cause):
 @pytest.mark.parametrize("X", [np.ones((50, 3)), np.array([[1.0, 2.0, 3.0]])])
 def test_constant_data_is_corrupted_or_refused(cls, X):
     corruptor = cls(1)
-    if cls.__name__ in ("MCARMasker", "BlockMasker", "GaussianNoise", "Function"):
+    needs_no_spread = "MCARMasker BlockMasker GaussianNoise Function Units TypoInjector"
+    if cls.__name__ in needs_no_spread.split():
         assert differs(corruptor.fit_transform(X), X).all()
     else:
         with pytest.raises(ValueError, match=r"column 0 is constant.*n_samples="):
@@ -425,6 +439,8 @@ PINNED = {
     "MCARMasker": (3276917548, 3277187438),
     "MNARMasker": (183887, 3871835187),
     "RandomRotation": (306204554, 851930139),
+    "TypoInjector": (3210298742, 425345605),
+    "Units": (3745005690, 2704042560),
     "OutlierInjector": (3360419445, 2702309698),
 }
 
@@ -478,8 +494,8 @@ def test_a_sparse_column_passes_through(cls, columns):
     dense = as_pandas(numbers())
     X = dense.astype({"c2": pd.SparseDtype(float, 0)})
     corruptor = cls(columns=columns, random_state=0)
-    if columns is None and cls is corruption.CategorySwapper:
-        X["c1"] = dense["c1"] = X["c1"].astype("category")
+    if columns is None and cls in ON_TEXT:
+        X["c1"] = dense["c1"] = np.where(X["c1"] > 50, "high", "low")
     result = corruptor.fit_transform(X)
     pd.testing.assert_series_equal(result["c2"], X["c2"])
     expected = cls(columns=corruptor.columns_, random_state=0).fit_transform(dense)

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special, stats
@@ -244,3 +245,48 @@ def test_propensity_is_the_chance_of_a_gap(cls, correlated):
     damaged = np.where(mask, np.nan, X)
     expected = np.where(mask, 0.3, chances) if cls is MNARMasker else chances
     assert_allclose(masker.propensity(damaged), expected)
+
+
+@pytest.mark.parametrize("cls", [MCARMasker, MARMasker, MNARMasker, BlockMasker])
+@pytest.mark.parametrize("dtype", ["float32", "int16"])
+def test_a_sentinel_stands_where_the_gap_would(cls, dtype, rng):
+    X = rng.integers(1000, size=(300, 3)).astype(dtype)
+    gaps = np.isnan(cls(0.3, random_state=0).fit_transform(X))
+    result = cls(0.3, missing_value=-999, random_state=0).fit_transform(X)
+    assert_array_equal(result, np.where(gaps, -999, X), strict=True)
+
+
+@pytest.mark.parametrize("wrap", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize(
+    ("value", "names"),
+    [
+        (-999, ["real", "count", "nullable"]),
+        ("n/a", ["text", "kind"]),
+        (False, ["flag", "maybe"]),
+        (pd.Timestamp("1900-01-01"), ["date"]),
+    ],
+)
+def test_a_sentinel_goes_to_the_columns_of_its_kind(value, names, wrap, mixed):
+    masker = MCARMasker(0.5, missing_value=value, random_state=0)
+    result, mask = masker.fit_transform(wrap(mixed)), masker.get_mask(wrap(mixed))
+    assert mixed.columns[masker.columns_].tolist() == names
+    for j, name in enumerate(mixed):
+        cells = zip(result[name], wrap(mixed)[name], mask[:, j], strict=True)
+        for new, old, hidden in cells:
+            assert (new == value != old) if hidden else (pd.isna(old) or new == old)
+
+
+def test_a_sentinel_never_wraps_around_or_changes_the_kind(mixed):
+    small = np.arange(9, dtype=np.uint8)[:, None]
+    assert (MCARMasker(1, missing_value=-999).fit_transform(small) == -999).all()
+    with pytest.raises(ValueError, match=r"'text' holds text .* missing_value=-999"):
+        MCARMasker(missing_value=-999, columns="text").fit(mixed)
+
+
+@pytest.mark.parametrize("cls", [MCARMasker, MARMasker, MNARMasker])
+def test_cells_that_hold_the_sentinel_are_not_counted(cls, rng):
+    X = rng.random((N, 2))
+    X[X[:, 0] < 0.4, 1] = -1
+    masker = cls(0.2, missing_value=-1, columns=1, random_state=0).fit(X)
+    assert not masker.get_mask(X)[X == -1].any()
+    assert abs(masker.realized_rate(X) - 0.2) < 4 * np.sqrt(0.16 / (0.6 * N))

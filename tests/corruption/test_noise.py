@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -123,3 +124,53 @@ def test_heavy_tails_are_no_spike(law):
     values = law.rvs(size=1000, random_state=0)
     expected = stats.median_abs_deviation(values, scale="normal")
     assert robust_std(values) == pytest.approx(expected)
+
+
+@both
+@pytest.mark.parametrize("wrap", [pd.DataFrame, pl.from_pandas])
+def test_plausible_values_stay_whole_and_non_negative(cls, wrap):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "count": rng.poisson(1, 2000),
+            "years": np.r_[np.nan, rng.integers(9, size=1999)],
+            "rooms": pd.array([None, *rng.integers(1, 6, size=1999)], "Int16"),
+            "price": rng.exponential(size=2000).astype(np.float32),
+            "change": rng.integers(-3, 4, size=2000),
+        }
+    )
+    given, corruptor = wrap(frame), cls(0.5, plausible=True, random_state=0)
+    result = corruptor.fit_transform(given)
+    assert list(result.dtypes) == list(given.dtypes)
+    old = frame.to_numpy(float, na_value=np.nan)[1:]
+    new = np.column_stack([np.asarray(result[name][1:], float) for name in frame])
+    assert_array_equal((new % 1 == 0).all(axis=0), [True, True, True, False, True])
+    assert_array_equal((new >= 0).all(axis=0), [True, True, True, True, False])
+    assert_array_equal(corruptor.get_mask(given)[1:], new != old)
+    assert ((new != old).mean(axis=0) > 0.3).all()
+
+
+def test_small_plausible_noise_on_whole_numbers_is_unbiased_and_does_not_vanish():
+    data = np.random.default_rng(0).integers(-9, 9, size=(20_000, 1))
+    noise = (
+        GaussianNoise(0.1, plausible=True, random_state=0).fit_transform(data) - data
+    )
+    assert noise.dtype == data.dtype
+    assert abs(noise.mean()) < 4 * np.sqrt(0.08 / len(data))
+    assert np.mean(noise != 0) == pytest.approx(0.1 * np.sqrt(2 / np.pi), abs=0.008)
+
+
+@given(
+    data=hnp.arrays(
+        st.sampled_from(["f4", "i1", "u1"]), (20, 2), elements=st.integers(0, 100)
+    ),
+    seed=st.integers(0, 2**32 - 1),
+)
+def test_plausible_outliers_are_as_far_out_and_never_wrap_around(data, seed):
+    data[:2] = [[0], [1]]
+    injector = OutlierInjector(0.5, plausible=True, random_state=seed)
+    moved, mask = injector.fit_transform(data), injector.get_mask(data)
+    plain = OutlierInjector(0.5, random_state=seed).fit(data)
+    assert_array_equal(mask, plain.get_mask(data))
+    assert (moved >= 0).all()
+    assert (np.abs(moved - injector.center_) >= 10 * injector.scale_)[mask].all()

@@ -37,6 +37,9 @@ class MARMasker(Masker):
         The rise in log-odds per standard deviation of rank, from -100 to 100. The two
         groups of a binary driver lie 1.73 of those apart. A negative strength masks
         rows with low drivers, and 0 is completely at random.
+    missing_value : number, str, date or None, default=None
+        A sentinel such as -999 or "n/a" to write in place of a gap. Only columns of its
+        kind can then be masked.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all but the drivers.
@@ -79,6 +82,7 @@ class MARMasker(Masker):
         *,
         depends_on: Any = None,
         strength: float = 1.5,
+        missing_value: Any = None,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
@@ -86,6 +90,7 @@ class MARMasker(Masker):
         self.rate = rate
         self.depends_on = depends_on
         self.strength = strength
+        self.missing_value = missing_value
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state

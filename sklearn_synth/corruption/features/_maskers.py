@@ -1,19 +1,30 @@
 """Missing values that ignore the data: cell by cell, or in runs of rows."""
 
 from collections.abc import Iterator
+from datetime import date
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from sklearn_synth._frames import Block, Table
+from sklearn_synth._frames import Block, Table, read_array
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import COUNT
-from sklearn_synth.corruption.features._cells import RateCorruptor
+from sklearn_synth.corruption._columns import CONTENTS, UnsuitableColumn, is_text
+from sklearn_synth.corruption.features._cells import ValueCorruptor
 from sklearn_synth.corruption.features._draws import Draws
 
 
-class Masker(RateCorruptor):
-    """A corruptor that removes the cells it picks."""
+class Masker(ValueCorruptor):
+    """A corruptor that removes the cells it picks, or writes a sentinel in them."""
+
+    _parameter_constraints = {
+        **ValueCorruptor._parameter_constraints,
+        "missing_value": [None, Real, str, date, np.datetime64],
+    }
+    missing_value: Any
+    _sentinel: Any  # as a block of one cell, or None
 
     def propensity(self, X: Any) -> np.ndarray:
         """Return the chance that each cell goes missing, whatever `apply_to` is.
@@ -38,11 +49,41 @@ class Masker(RateCorruptor):
         """Return what broadcasts to the chances of the cells in `columns_`."""
         return self.rate
 
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        self._sentinel = None
+        if pd.isna(self.missing_value):
+            return candidates
+        self._sentinel = sentinel = read_array(np.array([self.missing_value], object))
+
+        def check(column: Block) -> None:
+            is_alike = column.kind == sentinel.kind and not column.is_duration
+            if not is_alike or is_text(column) != is_text(sentinel):
+                raise UnsuitableColumn(
+                    f"holds {CONTENTS[column.kind]}, unlike "
+                    f"missing_value={self.missing_value!r}"
+                )
+
+        learned = self._learn_each(table, candidates, check, any_text=is_text(sentinel))
+        return np.array(list(learned))
+
+    def _eligible(self, cells: Block) -> np.ndarray:
+        """A cell that holds the sentinel is missing already."""
+        if self._sentinel is None:
+            return cells.observed()
+        if cells.levels is None:
+            return cells.observed() & (cells.values != self._sentinel.values.item())
+        return np.append(cells.levels != self.missing_value, False)[cells.values]
+
     def _mask(self, table: Table, draws: Draws) -> np.ndarray:
         return self._picked(table, draws)
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
-        return table.with_gaps(self.columns_, self._picked(table, draws))
+        if self._sentinel is None:
+            return table.with_gaps(self.columns_, self._picked(table, draws))
+        return super()._corrupt(table, draws)
+
+    def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
+        return self._sentinel.labels(np.zeros_like(rows))
 
 
 class MCARMasker(Masker):
@@ -56,6 +97,9 @@ class MCARMasker(Masker):
     ----------
     rate : float, default=0.1
         The chance that a cell goes missing, from 0 to 1.
+    missing_value : number, str, date or None, default=None
+        A sentinel such as -999 or "n/a" to write in place of a gap. Only columns of its
+        kind can then be masked.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all.
@@ -93,11 +137,13 @@ class MCARMasker(Masker):
         self,
         rate: float = 0.1,
         *,
+        missing_value: Any = None,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:
         self.rate = rate
+        self.missing_value = missing_value
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state
@@ -121,6 +167,9 @@ class BlockMasker(Masker):
     block_length : int, default=10
         The number of rows in an outage. The fewer blocks the data holds, the more the
         share that goes missing varies.
+    missing_value : number, str, date or None, default=None
+        A sentinel such as -999 or "n/a" to write in place of a gap. Only columns of its
+        kind can then be masked.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all.
@@ -157,12 +206,14 @@ class BlockMasker(Masker):
         rate: float = 0.1,
         *,
         block_length: int = 10,
+        missing_value: Any = None,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:
         self.rate = rate
         self.block_length = block_length
+        self.missing_value = missing_value
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state

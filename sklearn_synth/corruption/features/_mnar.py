@@ -28,6 +28,9 @@ class MNARMasker(Masker):
         The rise in log-odds per standard deviation of rank, from -100 to 100. A
         negative strength hides low values, 0 is completely at random, and 100 is
         nearly a sharp cut-off.
+    missing_value : number, str, date or None, default=None
+        A sentinel such as -999 or "n/a" to write in place of a gap. Only columns of its
+        kind can then be masked.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all that have an order and are not constant: numbers,
@@ -63,12 +66,14 @@ class MNARMasker(Masker):
         rate: float = 0.1,
         *,
         strength: float = 1.5,
+        missing_value: Any = None,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:
         self.rate = rate
         self.strength = strength
+        self.missing_value = missing_value
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state
@@ -81,8 +86,15 @@ class MNARMasker(Masker):
         self._bin_chances = {}
         for position, column in self._rankings.items():
             ranking = column.ranking
-            if (key := ranking.counts.tobytes()) not in solved:
-                solved[key] = ranking.chances(self.rate, self.strength, ranking.counts)
+            weights = ranking.counts
+            if (
+                self._sentinel is not None
+            ):  # Cells that hold it cannot go missing again.
+                cells = table.column(position)
+                bins = column.bins(cells, np.flatnonzero(self._eligible(cells)))
+                weights = np.bincount(bins, minlength=len(weights))
+            if (key := ranking.counts.tobytes() + weights.tobytes()) not in solved:
+                solved[key] = ranking.chances(self.rate, self.strength, weights)
             self._bin_chances[position] = solved[key]
         return np.array(list(self._rankings))
 

@@ -29,6 +29,10 @@ class GaussianNoise(NumberCorruptor):
         The standard deviation of the noise, in the units of the columns.
     relative : bool, default=False
         If True, `scale` counts standard deviations of each training column.
+    plausible : bool, default=False
+        If True, a column keeps two traits of its training values. If none was negative,
+        a negative result changes its sign. If all were whole, integers stay integers,
+        and are rounded up or down at random, so that small noise does not vanish.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all numeric ones (not booleans), less the constant ones if
@@ -73,12 +77,14 @@ class GaussianNoise(NumberCorruptor):
         scale: float = 0.1,
         *,
         relative: bool = False,
+        plausible: bool = False,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:
         self.scale = scale
         self.relative = relative
+        self.plausible = plausible
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state
@@ -89,6 +95,7 @@ class GaussianNoise(NumberCorruptor):
         self.scale_ = np.zeros(table.shape[1])
         self.scale_[columns] = [float(self.scale) * unit for unit in units.values()]
         self._check_precision(table, self.scale_)
+        self._learn_limits(table, columns)
         return columns
 
     def _unit(self, column: Block) -> float:
@@ -104,6 +111,11 @@ class GaussianNoise(NumberCorruptor):
         moved = draws.normal(tile.rows, tile.positions)
         moved *= self.scale_[tile.positions]
         moved += tile.numbers()
+        if (amounts := self._amounts[tile.positions]).any():
+            np.abs(moved, out=moved, where=amounts & np.isfinite(moved))
+        if (whole := self._whole[tile.positions]).any():
+            dither = draws.second.uniform(tile.rows, tile.positions)
+            np.floor(moved + dither, out=moved, where=whole)
         return moved
 
 
@@ -123,6 +135,10 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         How far, in robust standard deviations: the median absolute deviation of the
         training column, scaled to match a normal's. Where most values are equal or
         nearly so, it is taken over the others.
+    plausible : bool, default=False
+        If True, a column keeps two traits of its training values. If none was negative,
+        an outlier goes up where down would pass zero. If all were whole, outliers are
+        rounded outwards, and integers stay integers.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all numeric ones (not booleans) that are not constant.
@@ -154,6 +170,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
     """
 
     _parameter_constraints = {
+        **NumberCorruptor._parameter_constraints,
         **RateCorruptor._parameter_constraints,
         "magnitude": [POSITIVE],
     }
@@ -163,12 +180,14 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         rate: float = 0.05,
         *,
         magnitude: float = 10.0,
+        plausible: bool = False,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:
         self.rate = rate
         self.magnitude = magnitude
+        self.plausible = plausible
         self.columns = columns
         self.apply_to = apply_to
         self.random_state = random_state
@@ -181,6 +200,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
             *learned.values(), strict=True
         )
         self._check_precision(table, float(self.magnitude) * self.scale_)
+        self._learn_limits(table, columns)
         return columns
 
     def _eligible(self, cells: Block) -> np.ndarray:
@@ -195,7 +215,10 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         distance = np.abs(moved[rows, offsets] - center)
         distance += float(self.magnitude) * self.scale_[columns]
         upwards = draws.second.below(rows[None] + tile.first_row, columns, 0.5)[0]
-        moved[rows, offsets] = center + np.where(upwards, distance, -distance)
+        upwards |= self._amounts[columns] & (distance > center)
+        outliers = center + np.where(upwards, distance, -distance)
+        rounded = np.where(upwards, np.ceil(outliers), np.floor(outliers))
+        moved[rows, offsets] = np.where(self._whole[columns], rounded, outliers)
         return moved
 
 

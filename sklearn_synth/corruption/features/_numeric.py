@@ -13,15 +13,42 @@ from sklearn_synth.corruption.features._draws import Draws
 class NumberCorruptor(CellCorruptor):
     """A corruptor that computes new values for finite numbers."""
 
+    _parameter_constraints = {
+        **CellCorruptor._parameter_constraints,
+        "plausible": ["boolean"],
+    }
+    plausible: bool
+
     @abstractmethod
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
         """Return the tile's new values; gaps and infinities stay what they are."""
+
+    def _learn_limits(self, table: Table, columns: np.ndarray) -> None:
+        """Find the columns of whole numbers, and those that are never negative."""
+        self._whole, self._amounts = np.zeros((2, table.shape[1]), dtype=bool)
+        if not self.plausible:
+            return
+        self._whole[columns] = self._amounts[columns] = True
+        for tile in table.tiles(columns):
+            values = tile.numbers()
+            self._whole[tile.positions] &= (np.rint(values) == values).all(
+                axis=0, where=tile.observed()
+            )
+            self._amounts[tile.positions] &= ~(values < 0).any(axis=0)
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         blocks = list(table.select(self.columns_))
         table.check_exact_as_float(blocks)
         moved = [b.map(lambda tile: self._moved(table, tile, draws)) for b in blocks]
-        return table.with_numbers(moved)
+        if not self.plausible:
+            return table.with_numbers(moved)
+        changes = {}  # Written cell by cell, integers keep their dtype.
+        for old, new in zip(blocks, moved, strict=True):
+            changed = (new.values != old.values) & old.observed()
+            for i in np.flatnonzero(changed.any(axis=0)):
+                rows = np.flatnonzero(changed[:, i])
+                changes[int(old.positions[i])] = rows, new.values[rows, i]
+        return table.with_values(changes)
 
     def _moved(self, table: Table, tile: Block, draws: Draws) -> np.ndarray:
         with np.errstate(over="ignore", invalid="ignore"):

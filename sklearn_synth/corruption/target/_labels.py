@@ -151,7 +151,7 @@ class LabelFlipper(TargetCorruptor):
         self, X: Any, y: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         classes, sizes, codes = encode_labels(y, "LabelFlipper")
-        self._chances = None
+        self._chances: np.ndarray | None = None
         if self.transition_matrix is not None:
             shares = self._matrix(classes)
             cells, observed = follow_transitions(shares, sizes, codes, rng)

@@ -1,0 +1,129 @@
+"""A corruptor that gives values in the wrong unit."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sklearn_synth._frames import Block, Table
+from sklearn_synth._random import RandomStateLike
+from sklearn_synth._validation import FINITE
+from sklearn_synth.corruption._columns import UnsuitableColumn, finite_numbers
+from sklearn_synth.corruption.features._cells import ValueCorruptor
+from sklearn_synth.corruption.features._draws import Draws
+
+# Times are held as microseconds. This many fit every dtype, nanoseconds included.
+_TIME_LIMIT = 2**63 // 1000
+
+
+class UnitError(ValueCorruptor):
+    """Give random cells in another unit: ``value * factor + offset``.
+
+    Grams for kilograms, Fahrenheit for Celsius, local time for UTC. Integers stay
+    integers if every result is whole. Cells that it cannot change, such as zeros under
+    a factor alone, are not counted in `realized_rate`.
+
+    Parameters
+    ----------
+    rate : float, default=0.1
+        The chance that a cell changes, from 0 to 1.
+    factor : float, default=1.0
+        What values are multiplied by. Set this or `offset`: with neither, nothing
+        changes. For dates it multiplies the time since 1970, so 0.001 reads seconds as
+        milliseconds.
+    offset : float, str or timedelta, default=0
+        What is added then: a number for numbers, and for dates and durations what
+        :class:`pandas.Timedelta` takes, such as "1D" or "-5h". Dates keep their
+        resolution, so a column of days needs whole days.
+    columns : int, str, slice, array-like or callable, default=None
+        The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
+        them. By default, all dates and durations if `offset` is a length of time, and
+        otherwise all numeric ones (not booleans).
+    apply_to : {"both", "train", "test"}, default="both"
+        "train" corrupts in `fit_transform` only, "test" in `transform` only.
+    random_state : int, RandomState, Generator or None, default=None
+        The seed. With one seed, a higher rate changes the same cells and more.
+
+    Attributes
+    ----------
+    {common_attributes}
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sklearn_synth import UnitError
+    >>> days = pd.date_range("2024-03-01", periods=2)
+    >>> X = pd.DataFrame({"kg": [61, 80], "day": days})
+    >>> UnitError(1, factor=1000).fit_transform(X)["kg"].tolist()
+    [61000, 80000]
+    >>> UnitError(1, offset="-1D").fit_transform(X)["day"].dt.day.tolist()
+    [29, 1]
+    """
+
+    _parameter_constraints = {
+        **ValueCorruptor._parameter_constraints,
+        "factor": [FINITE],
+        "offset": [np.timedelta64, timedelta, str, FINITE],
+    }
+
+    def __init__(
+        self,
+        rate: float = 0.1,
+        *,
+        factor: float = 1.0,
+        offset: Any = 0,
+        columns: Any = None,
+        apply_to: str = "both",
+        random_state: RandomStateLike = None,
+    ) -> None:
+        self.rate = rate
+        self.factor = factor
+        self.offset = offset
+        self.columns = columns
+        self.apply_to = apply_to
+        self.random_state = random_state
+
+    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+        self._shifts_times = isinstance(self.offset, np.timedelta64 | timedelta | str)
+        self._offset = (
+            _microseconds(self.offset) if self._shifts_times else float(self.offset)
+        )
+        learned = self._learn_each(table, candidates, self._check, self._shifts_times)
+        return np.array(list(learned))
+
+    def _check(self, column: Block) -> None:
+        if self._shifts_times:
+            if column.kind != "time":
+                raise UnsuitableColumn("holds no dates or durations to add a time to")
+        elif column.kind != "time":
+            finite_numbers(column)
+        elif self.columns is None or self._offset:
+            raise UnsuitableColumn(
+                "holds dates or durations (give `offset` as a time, such as '1D')"
+            )
+
+    def _eligible(self, cells: Block) -> np.ndarray:
+        old = cells.numbers()
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.isfinite(old) & (old * float(self.factor) + self._offset != old)
+
+    def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
+        old = column.values[rows, 0].astype(np.float64)
+        with np.errstate(over="ignore"):
+            new = old * float(self.factor) + self._offset
+        is_time = column.kind == "time"
+        if not (np.abs(new) < (_TIME_LIMIT if is_time else np.inf)).all():
+            raise UnsuitableColumn("would overflow at this factor and offset")
+        if is_time:
+            return column.labels(rows) + np.rint(new - old).astype("m8[us]")
+        return new
+
+
+def _microseconds(offset: Any) -> float:
+    try:
+        return float(pd.Timedelta(offset) // pd.Timedelta(1, "us"))
+    except ValueError as error:
+        raise ValueError(
+            f"offset should be a number, or a time such as '1D', got {offset!r}."
+        ) from error
