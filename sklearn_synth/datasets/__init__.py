@@ -8,6 +8,7 @@ from sklearn_synth.datasets._mixture import make_gaussian_mixture
 from sklearn_synth.datasets._regression import make_curve, make_time_series
 from sklearn_synth.datasets._shapes import make_shapes
 from sklearn_synth.datasets._table import make_mixed_table
+from sklearn_synth.datasets._tabular import make_tabular
 
 __all__ = [
     "calibrate_noise",
@@ -21,6 +22,7 @@ __all__ = [
     "make_moons",
     "make_shapes",
     "make_spirals",
+    "make_tabular",
     "make_time_series",
     "make_xor",
 ]

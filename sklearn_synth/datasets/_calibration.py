@@ -69,7 +69,7 @@ def calibrate_noise(
     def excess(noise: float) -> float:
         return truth_at(noise).bayes_error_ - float(bayes_error)
 
-    _check_reachable(truth_at(0.0), name, bayes_error)
+    _check_reachable(truth_at, name, bayes_error)
     if excess(0.0) == 0:
         return 0.0
     low, high = 0.0, _FIRST_NOISE
@@ -98,7 +98,10 @@ def _check_generator(generator: Callable[..., Any], name: str, params: dict) -> 
             ) from None
 
 
-def _check_reachable(noiseless: Any, name: str, bayes_error: float) -> None:
+def _check_reachable(
+    truth_at: Callable[[float], Any], name: str, bayes_error: float
+) -> None:
+    noiseless = truth_at(0.0)
     if not isinstance(noiseless, ClassificationTruth | RegressionTruth):
         raise ValueError(f"The truth of {name} has no Bayes error to calibrate.")
     unreachable = f"bayes_error={bayes_error} cannot be reached: {name}"
@@ -107,7 +110,8 @@ def _check_reachable(noiseless: Any, name: str, bayes_error: float) -> None:
             f"{unreachable} has {noiseless.bayes_error_:.4g} without any noise."
         )
     if bayes_error > 0 and isinstance(noiseless, ClassificationTruth):
-        chance = round(1 - noiseless.priors_.max(), 12)
+        # Noise that divides logits also moves the class shares.
+        chance = round(1 - truth_at(_MAX_NOISE).priors_.max(), 12)
         if bayes_error >= chance:
             raise ValueError(
                 f"{unreachable} only approaches {chance:.4g}, the error of always "

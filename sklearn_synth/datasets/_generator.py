@@ -34,12 +34,16 @@ _SHARED = {
 
 
 def generator(
-    *, seed_shapes_problem: bool = False, **constraints: list[Any]
+    *,
+    seed_shapes_problem: bool = False,
+    holds_real_data: Callable[[dict[str, Any]], bool] = lambda arguments: False,
+    **constraints: list[Any],
 ) -> Callable[[_Function], _Function]:
     """Check a generator's own and shared parameters, and note its call in its truth.
 
     The note lets a recipe record the truth. If `seed_shapes_problem`, as when centres
-    are drawn, only a call with an integer seed can be repeated.
+    are drawn, only a call with an integer seed can be repeated. Arguments that
+    hold real data are not noted, as a truth must not pass them on.
     """
     validate = validate_params(
         _SHARED | constraints, prefer_skip_nested_validation=False
@@ -53,6 +57,8 @@ def generator(
             outputs = function(*args, **kwargs)
             if kwargs.pop("return_truth", False):
                 arguments = signature.bind(*args, **kwargs).arguments
+                if holds_real_data(arguments):
+                    return outputs
                 if not isinstance(arguments.get("random_state"), Integral):
                     if seed_shapes_problem:
                         return outputs

@@ -138,7 +138,7 @@ def _check_covariances(
             f"or {(n_components, *matrix)} to match means, got {array.shape}."
         )
     for covariance in array.reshape(-1, *matrix):
-        if not _is_covariance(covariance):
+        if not is_covariance(covariance):
             raise ValueError(
                 "Each matrix in covariances must be symmetric and positive "
                 f"semi-definite, got\n{covariance}."
@@ -146,7 +146,7 @@ def _check_covariances(
     return np.broadcast_to(array, (n_components, *matrix))
 
 
-def _is_covariance(matrix: np.ndarray) -> bool:
+def is_covariance(matrix: np.ndarray) -> bool:
     if (np.diag(matrix) < 0).any():
         return False
     _, correlation = split_covariance(matrix)

@@ -1,11 +1,12 @@
 """Columns with any marginals, joined by a Gaussian copula."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
+from scipy.stats import qmc
 
 from sklearn_synth.distributions._arrays import blocks
 from sklearn_synth.distributions._marginals import Marginal
@@ -52,6 +53,20 @@ class Copula:
     def rows_at(self, unit: np.ndarray) -> np.ndarray:
         """Map uniform points of the unit cube to random rows."""
         return self._transform(np.ascontiguousarray(ndtri(unit).T))
+
+    def even_rows(self, n_rows: int) -> Iterator[np.ndarray]:
+        """Yield blocks of the same quasi-random rows on each call; `n_rows` is 2**k.
+
+        Seeded data rests on them, so the points are shifted here, not scrambled in a
+        way that SciPy may change.
+        """
+        engine = qmc.Sobol(len(self.marginals), scramble=False)
+        shift = np.random.default_rng(0).random(engine.d)
+        size = min(n_rows, 2**13)
+        for _ in range(n_rows // size):
+            unit = engine.random(size) + shift
+            unit -= unit >= 1
+            yield self.rows_at(unit)
 
     def _transform(self, normals: np.ndarray) -> np.ndarray:
         """Turn independent normals, with a row for each column, into X in place."""

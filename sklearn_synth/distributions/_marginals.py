@@ -2,11 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from sklearn_synth.distributions._counts import pick
+
+_STEPS_PER_UNIT = 512
+_REACH = 6
+#: The normal values at which `Quantiles` are tabulated. One row in 5e8 lies beyond.
+KNOTS = np.linspace(-_REACH, _REACH, 2 * _REACH * _STEPS_PER_UNIT + 1)
 
 
 class Marginal(ABC):
@@ -48,8 +54,29 @@ class Discrete(Marginal):
     values: np.ndarray
     shares: np.ndarray
 
+    @cached_property
+    def _edges(self) -> np.ndarray:
+        below = self.shares.cumsum()
+        return ndtri(below[:-1] / below[-1])
+
     def from_normal(self, z: np.ndarray) -> np.ndarray:
-        return self.values.take(pick(self.shares, np.minimum(ndtr(z), 1 - 1e-15)))
+        return self.values.take(np.searchsorted(self._edges, z, side="right"))
 
     def sample(self, n_samples: int, rng: np.random.Generator) -> np.ndarray:
         return self.values.take(pick(self.shares, rng.random(n_samples)))
+
+
+@dataclass(frozen=True, eq=False)
+class Quantiles(Marginal):
+    """Any other column: its quantiles at `KNOTS`, joined by straight lines."""
+
+    values: np.ndarray
+
+    @cached_property
+    def _rises(self) -> np.ndarray:
+        return np.diff(self.values, append=self.values[-1])
+
+    def from_normal(self, z: np.ndarray) -> np.ndarray:
+        position = (np.clip(z, -_REACH, _REACH) + _REACH) * _STEPS_PER_UNIT
+        knot = position.astype(np.intp)
+        return self.values.take(knot) + (position - knot) * self._rises.take(knot)

@@ -20,6 +20,7 @@ ROW_SHAPES = {
     "make_friedman1": (10,),
     "make_mixed_table": (3,),
     "make_shapes": (1, 32, 32),
+    "make_tabular": (10,),
     "make_time_series": (1,),
 }
 # Order-sensitive digests of X and y at 3000 rows and seed 0.
@@ -34,6 +35,7 @@ PINNED = {
     "make_moons": (41.983955, 31.922012),
     "make_shapes": (-52.996438, -45.559959),
     "make_spirals": (-2.397322, -59.214303),
+    "make_tabular": (242.288489, 12.346184),
     "make_time_series": (2063.211242, 2.845419),
     "make_xor": (40.482657, -41.331989),
 }
@@ -116,7 +118,7 @@ def test_no_seed_follows_the_global_state(make):
     assert not same(first, second)
 
 
-@generators([name for name in having("noise") if name != "make_shapes"])
+@generators(sorted({*having("noise")} - {"make_shapes", "make_tabular"}))
 @pytest.mark.parametrize("source", [int, np.random.RandomState, np.random.default_rng])
 def test_noise_is_paired_from_zero(make, source):
     clean, unit, other = (

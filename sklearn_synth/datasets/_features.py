@@ -1,0 +1,161 @@
+"""The columns of `make_tabular`, from a count or from a description of each."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+from scipy.stats import rv_discrete
+
+from sklearn_synth._shares import check_numbers, check_shares
+from sklearn_synth._validation import check_size
+from sklearn_synth.datasets._mixture import is_covariance
+from sklearn_synth.datasets._twin import learn_table
+from sklearn_synth.distributions._copula import Copula
+from sklearn_synth.distributions._marginals import (
+    KNOTS,
+    Discrete,
+    Marginal,
+    Normal,
+    Quantiles,
+    Uniform,
+)
+from sklearn_synth.truth._schema import Schema
+
+_MOST_VALUES = 2**20
+
+
+def is_table(features: Any) -> bool:
+    return not isinstance(features, Integral | Mapping)
+
+
+def read_features(
+    features: Any, correlation: Any, as_frame: bool
+) -> tuple[Copula, Schema]:
+    """Return the distribution of the columns, and how a user sees them."""
+    if is_table(features):
+        if np.ndim(correlation) or correlation != 0:
+            raise ValueError(
+                "correlation is learned from the table in features; leave it out."
+            )
+        copula, schema = learn_table(features)
+        if as_frame and schema.container == "array":
+            schema = replace(schema, container="pandas")
+        return copula, schema
+    n_columns = len(features) if isinstance(features, Mapping) else int(features)
+    check_size("The correlation matrix of so many features", n_columns, n_columns)
+    if isinstance(features, Mapping):
+        marginals, schema = _read_columns(features)
+    else:
+        marginals, schema = [Normal()] * n_columns, Schema.numeric(n_columns, as_frame)
+    return Copula(marginals, _read_correlation(correlation, schema.names)), schema
+
+
+def _read_columns(features: Mapping[Any, Any]) -> tuple[list[Marginal], Schema]:
+    if not features or not all(isinstance(name, str) for name in features):
+        raise ValueError(
+            "features needs at least one column, and strings as names, got "
+            f"{list(features)}."
+        )
+    marginals: list[Marginal] = []
+    dtypes: dict[int, Any] = {}
+    levels = {}
+    for j, (name, column) in enumerate(features.items()):
+        where = f"features[{name!r}]"
+        if isinstance(column, Mapping):
+            marginals.append(_categories(column, where))
+            levels[j] = pd.Index(list(column), tupleize_cols=False)
+            is_boolean = levels[j].dtype == bool
+            dtypes[j] = np.dtype(bool) if is_boolean else pd.CategoricalDtype(levels[j])
+        else:
+            marginals.append(marginal := _from_scipy(column, where))
+            if isinstance(marginal, Discrete) and not (marginal.values % 1).any():
+                dtypes[j] = np.dtype(np.int64)
+    return marginals, Schema(len(features), "pandas", list(features), dtypes, levels)
+
+
+def _categories(shares: Mapping[Any, float], where: str) -> Discrete:
+    if any(pd.isna(level) is True for level in shares):
+        raise ValueError(f"{where} cannot have a missing level; a masker adds gaps.")
+    name, shape = f"The shares in {where}", (len(shares),)
+    codes = np.arange(len(shares), dtype=float)
+    return Discrete(codes, check_shares(list(shares.values()), name, shape))
+
+
+def _from_scipy(frozen: Any, where: str) -> Marginal:
+    if not (hasattr(frozen, "dist") and hasattr(frozen, "ppf")):
+        raise ValueError(
+            f"{where} must be a frozen SciPy distribution, such as scipy.stats.gamma(2)"
+            f", or a dict from level to share, got a {type(frozen).__name__}. Pass real"
+            " columns as a DataFrame."
+        )
+    with np.errstate(invalid="ignore"):
+        low, high = frozen.support()
+    if np.ndim(low) or not low <= high:
+        raise ValueError(
+            f"{where} needs one valid number for each parameter of {frozen.dist.name}, "
+            f"got {(*frozen.args, *frozen.kwds.values())}."
+        )
+    if isinstance(frozen.dist, rv_discrete):
+        return _counts(frozen, where)
+    if frozen.dist.name == "norm":
+        return Normal(float(frozen.mean()), float(frozen.std()))
+    if frozen.dist.name == "uniform":
+        return Uniform(float(low), float(high))
+    tails = ndtr(-abs(KNOTS))
+    values = np.append(frozen.ppf(tails[KNOTS <= 0]), frozen.isf(tails[KNOTS > 0]))
+    values = check_numbers(values, f"The quantiles of {where}")
+    return Quantiles(np.maximum.accumulate(values))
+
+
+def _counts(frozen: Any, where: str) -> Discrete:
+    """List the values of a discrete distribution, until its tail is negligible."""
+    if hasattr(frozen.dist, "xk"):  # made from values and their chances
+        values = frozen.dist.xk + (frozen.support()[0] - frozen.dist.xk[0])
+        return Discrete(values.astype(float), frozen.dist.pk / frozen.dist.pk.sum())
+    lowest = frozen.ppf(1e-12)
+    for size in (2**8, 2**12, 2**16, _MOST_VALUES):
+        values = lowest + np.arange(size, dtype=float)
+        shares = frozen.pmf(values)
+        if shares.sum() > 1 - 1e-9:
+            break
+    if not shares.sum() > 1 - 1e-4:
+        raise ValueError(
+            f"{where} takes more than {_MOST_VALUES:,} values, the limit for a discrete"
+            " distribution. Use a continuous one."
+        )
+    kept = shares > 1e-15
+    return Discrete(values[kept], shares[kept] / shares[kept].sum())
+
+
+def _read_correlation(correlation: Any, names: list[Any]) -> np.ndarray:
+    size = len(names)
+    if isinstance(correlation, pd.DataFrame) and set(correlation) == set(names):
+        order = correlation.columns.get_indexer(names)
+        correlation = correlation.iloc[order, order]
+    matrix = check_numbers(correlation, "correlation")
+    if matrix.ndim == 0:
+        least = -1 / max(size - 1, 1)
+        if not least <= matrix <= 1:
+            raise ValueError(
+                f"correlation must be between {least:.4g} and 1 to hold for every pair "
+                f"of {size} columns, got {matrix}."
+            )
+        return np.where(np.eye(size, dtype=bool), 1.0, matrix)
+    if matrix.shape != (size, size):
+        raise ValueError(
+            f"correlation must be a number or have shape {(size, size)} to match "
+            f"features, got {matrix.shape}."
+        )
+    if not (np.allclose(np.diag(matrix), 1) and is_covariance(matrix)):
+        raise ValueError(
+            "correlation must be symmetric and positive semi-definite, with ones on "
+            f"its diagonal. Its least eigenvalue is {np.linalg.eigvalsh(matrix)[0]:.3g}"
+            f", and it is\n{matrix}."
+        )
+    matrix = (matrix + matrix.T) / 2
+    np.fill_diagonal(matrix, 1)
+    return matrix
