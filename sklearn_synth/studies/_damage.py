@@ -86,11 +86,11 @@ class Damage:
             chains[name] = flatten(chain)
         return chains
 
-    def apply(self, sample: Sample, fold: Fold, values: Mapping[str, Any]) -> Damaged:
+    def apply(self, sample: Sample, fold: Fold, chains: Mapping[str, list]) -> Damaged:
         """Corrupt one fold. Its seeds are the same in every condition."""
         train, test = (Side(p, np.arange(count_rows(p.X)), []) for p in sample[:2])
         rates: dict[str, float] = {}
-        for name, chain in self.configure(values).items():
+        for name, chain in chains.items():
             side = self.sides[name]
             for label, single in _name_steps(name, chain).items():
                 steps = self._run(single, label, side, train.part, test.part, fold)
@@ -116,7 +116,7 @@ class Damage:
         return steps
 
     def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
-        single = clone(single)
+        single = copy.deepcopy(single)
         seed = derive_seed(self.seed, "corruptor", side, *fold.key)
         for path, part in walk(single, label):
             if hasattr(part, "random_state"):

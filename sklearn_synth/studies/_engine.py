@@ -84,7 +84,7 @@ class Cell:
         with explained(f"The generator failed {self.where}"):
             self.clean = experiment.source.draw(fold, experiment.arguments(condition))
         with explained(f"The corruptor failed {self.where}"):
-            damaged = experiment.damage.apply(self.clean, fold, condition.values)
+            damaged = experiment.damage.apply(self.clean, fold, condition.chains)
         self.train, self.test, self.rates = damaged
 
     @cached_property

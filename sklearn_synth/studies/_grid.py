@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_synth._validation import check_size
+
+BYTES_PER_ROW = 1000  # of a study's scores, while it runs
+
 
 class Condition(NamedTuple):
     """The level of each factor, and the number or text that stands for it in tables."""
 
     values: dict[str, Any]
     labels: dict[str, Any]
+    chains: Mapping[str, list[Any]] = {}  # the corruptors, set to these levels
 
     def __str__(self) -> str:
         return ", ".join(f"{name}={label}" for name, label in self.labels.items())
@@ -36,6 +41,7 @@ class Grid:
                 )
         self.factors = list(dict.fromkeys(name for part in self.parts for name in part))
         self.size = sum(math.prod(map(len, part.values())) for part in self.parts)
+        check_size(f"{self.size:,} conditions", self.size, itemsize=BYTES_PER_ROW)
 
     def levels(self, factor: str) -> list[Any]:
         levels = (level for part in self.parts for level in part.get(factor, ()))

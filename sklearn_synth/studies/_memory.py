@@ -31,8 +31,7 @@ class Store:
         self.folder, self.shared = folder, fingerprint(shared)
         self.models = [fingerprint(clone(model, safe=False)) for model in models]
         self.conditions = [
-            fingerprint([experiment.params | c.values, damage.configure(c.values)])
-            for c in conditions
+            fingerprint([experiment.params | c.values, c.chains]) for c in conditions
         ]
 
     def files(self, fold: Any) -> dict[tuple[int, ...], Path]:

@@ -17,15 +17,13 @@ from sklearn_synth.studies._damage import Damage
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._engine import Cell, Experiment, Row, Task, run_task
 from sklearn_synth.studies._folds import Folds, Overlap
-from sklearn_synth.studies._grid import Condition, Grid
+from sklearn_synth.studies._grid import BYTES_PER_ROW, Condition, Grid
 from sklearn_synth.studies._memory import Store, read
 from sklearn_synth.studies._metrics import check_excess, name_metrics
 from sklearn_synth.studies._models import check_models, has_classes, refuse_frozen
 from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._scoring import Scorer, labels_in, make_scorers
 from sklearn_synth.studies._sources import GeneratedData, GivenData, Repeats
-
-_BYTES_PER_ROW = 1000
 
 
 class Place(NamedTuple):
@@ -83,7 +81,7 @@ def make_plan(
         folds = Folds(cv, rows, bool(classes), n_repeats, damage.seed)
     what = f"The scores of {grid.size:,} conditions in {n_repeats:,} repeats"
     shape = grid.size, n_repeats, folds.n_splits, len(models)
-    check_size(what, *shape, itemsize=_BYTES_PER_ROW)
+    check_size(what, *shape, itemsize=BYTES_PER_ROW)
     experiment = Experiment(
         models=models,
         source=source,
@@ -96,7 +94,10 @@ def make_plan(
         error_score=error_score,
         seed=damage.seed,
     )
-    return Plan(experiment, grid.conditions(), folds)
+    conditions = [
+        c._replace(chains=damage.configure(c.values)) for c in grid.conditions()
+    ]
+    return Plan(experiment, conditions, folds)
 
 
 def _ceilings(scorers: list[Scorer], metrics: Mapping[str, Any]) -> tuple[str, ...]:

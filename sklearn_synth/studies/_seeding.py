@@ -32,10 +32,7 @@ def is_unseeded(part: Any) -> bool:
     """Tell whether an estimator or splitter would draw from the global state."""
     if getattr(part, "random_state", 0) is not None:
         return False
-    if hasattr(part, "get_params"):
-        # SVR has the attribute, but no such parameter.
-        return "random_state" in part.get_params(deep=False)
-    return getattr(part, "shuffle", True)
+    return hasattr(part, "get_params") or getattr(part, "shuffle", True)
 
 
 def seeded_clone(model: Any, seed: int) -> Any:
@@ -50,7 +47,8 @@ def seeded_clone(model: Any, seed: int) -> Any:
 def _set_seed(part: Any, seed: int) -> None:
     # The standard set_params only assigns, after inspecting every signature.
     standard = BaseEstimator.set_params
-    if getattr(type(part), "set_params", standard) is not standard:
+    is_custom = getattr(type(part), "set_params", standard) is not standard
+    if is_custom and "random_state" in part.get_params(deep=False):
         part.set_params(random_state=seed)
     else:
         part.random_state = seed

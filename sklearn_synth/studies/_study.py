@@ -97,6 +97,11 @@ class Study(Report):
         summary = pd.DataFrame(columns).join(others.groupby(keys, sort=False).mean())
         if "error" in indexed:
             summary["n_failed"] = indexed["error"].notna().groupby(keys).sum()
+        if self.factors:
+            # With its levels in the rows' order, the index counts as sorted for `loc`.
+            columns_of_index = map(summary.index.get_level_values, keys)
+            codes, levels = zip(*map(pd.factorize, columns_of_index), strict=True)
+            summary.index = pd.MultiIndex(levels, codes, names=keys)
         return summary
 
     @validate_params(
