@@ -24,6 +24,12 @@ class AlongArcs(Planar):
     def width(self) -> int:
         return len(self.classes) * self._arcs.n_panels
 
+    @property
+    def length(self) -> float:
+        return float(
+            np.hypot(1 - self._arcs.start_radius, 2 * np.pi * self._arcs.turns)
+        )
+
     def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         arcs, progress = self._arcs, uniform[:, 0]
         points = unit_circle(arcs.starts.take(y) + arcs.turns * progress)
@@ -86,6 +92,8 @@ class Circles(Planar):
     factor: float
     noise: float
     priors: tuple[float, ...] | None = None
+
+    length = 2 * np.pi
 
     def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         return _as_columns(unit_circle(uniform[:, 0]) * np.where(y, self.factor, 1.0))

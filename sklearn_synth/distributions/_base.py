@@ -8,6 +8,7 @@ import numpy as np
 
 from sklearn_synth.distributions._arrays import blocks
 from sklearn_synth.distributions._integration import integrate_unit_cube
+from sklearn_synth.distributions._latent import Latent
 
 
 class Distribution(ABC):
@@ -29,6 +30,11 @@ class Distribution(ABC):
     def n_times(self) -> int | None:
         """The length of a run, if the rows are a series in time."""
         return None
+
+    @property
+    def takes_counts(self) -> bool:
+        """Whether `sample` takes one count for each class."""
+        return False
 
     def describe(self) -> str:
         """Return the repr of this distribution's truth: its name and its numbers."""
@@ -83,3 +89,27 @@ class Distribution(ABC):
     def class_shares(self) -> np.ndarray:
         """Return the probability of each class before X is seen."""
         return self.average(lambda posterior: posterior)
+
+    def support(self) -> np.ndarray:
+        """Mark the columns that p(y | x) is a function of."""
+        return np.ones(self.n_features, dtype=bool)
+
+    def rows_at(self, unit: np.ndarray) -> np.ndarray:
+        """Return a row for each point of the unit cube; by default, a random one."""
+        return self.sample(len(unit), np.random.default_rng(0))[0]
+
+    def latent(self) -> Latent:
+        """Return the form in which hidden cells can be integrated out."""
+        raise NotImplementedError("the joint distribution of its columns is not known")
+
+    def log_density(self, X: np.ndarray) -> np.ndarray:
+        """Return log p(x), with its constants."""
+        return self.latent().log_density(X)
+
+    def blurred(self, std: float) -> "Distribution | None":
+        """Return the closed form of Gaussian noise on every column, if there is one."""
+        return None
+
+    def map_features(self, damage: Callable[["Distribution"], Any]) -> "Distribution":
+        """Apply `damage` beneath any damage to the target."""
+        return damage(self)

@@ -1,7 +1,9 @@
 """Distributions that draw the class first: a prior, and a density for each class."""
 
+import copy
+import math
 from abc import abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtri, softmax
@@ -14,6 +16,7 @@ from sklearn_synth.distributions._counts import (
     pick,
     sample_labels,
 )
+from sklearn_synth.distributions._latent import Latent
 
 # Between these, the square of a distance over a deviation stays finite. The floor
 # also turns "no noise" into the limit of vanishing noise.
@@ -29,6 +32,10 @@ class Classes(Distribution):
     @property
     def classes(self) -> np.ndarray:
         return np.arange(2, dtype=np.int64)
+
+    @property
+    def takes_counts(self) -> bool:
+        return True
 
     def class_shares(self) -> np.ndarray:
         if self.priors is None:
@@ -64,11 +71,26 @@ class Classes(Distribution):
         return self.sample_features(y, rng), y
 
 
-class Planar(Classes):
-    """Clean points in the plane, placed by uniform variables, plus Gaussian noise."""
+class NoisyClasses(Classes):
+    """Clean points, plus Gaussian noise of one deviation in every direction."""
 
     noise: float
+
+    def blurred(self, std: float) -> Self:
+        blurred = copy.copy(self)
+        blurred.noise = math.hypot(self.noise, std)
+        return blurred
+
+
+class Planar(NoisyClasses):
+    """Clean points in the plane, placed by `n_placing` uniform variables."""
+
     n_placing = 1
+
+    @property
+    @abstractmethod
+    def length(self) -> float:
+        """How far a clean point can move as one of those goes from 0 to 1."""
 
     @property
     def n_features(self) -> int:
@@ -94,6 +116,27 @@ class Planar(Classes):
     def conditional_at(self, unit: np.ndarray) -> np.ndarray:
         clean = self.clean_points(pick(self.class_shares(), unit[:, 0]), unit[:, 3:])
         return self.conditional(clean + self.noise * ndtri(unit[:, 1:3]))
+
+    def latent(self) -> Latent:
+        """Put a Gaussian at each node of a grid that is finer than the noise."""
+        is_area = self.n_placing == 2
+        spacing, most = (1.3, 50) if is_area else (0.4, 750)
+        wanted = self.length / max(spacing * self.noise, LEAST_NOISE) / 2
+        n_nodes = 2 * max(math.ceil(min(wanted, most)), 12)
+        axes = [(np.arange(n_nodes) + 0.5) / n_nodes] * self.n_placing
+        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, self.n_placing)
+        points = [
+            np.unique(self.clean_points(np.full(len(grid), k), grid).round(12), axis=0)
+            for k in range(len(self.classes))
+        ]
+        weights = [
+            np.full(len(own), share / len(own))
+            for own, share in zip(points, self.class_shares(), strict=True)
+        ]
+        # A node stands for its cell, and must overlap its neighbours.
+        step = self.length / n_nodes
+        variance = max(self.noise**2 + is_area * step**2 / 12, (0.55 * step) ** 2)
+        return Latent.of_points(points, weights, variance * np.eye(2))
 
 
 def within_reach(X: np.ndarray) -> np.ndarray:

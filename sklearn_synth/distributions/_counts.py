@@ -1,5 +1,6 @@
 """From shares to labels: in exact counts, or drawn independently."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,20 @@ def sample_labels(
     if np.ndim(n_samples) == 0:
         return pick(priors, rng.random(int(n_samples)))
     return draw_labels(class_counts(n_samples, priors), rng, shuffle=True)
+
+
+def sample_accepted(
+    n_samples: int, propose: Callable[[int], tuple[np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first rows that survive, of batches whose size `propose` is given."""
+    batches, n_proposed, n_kept = [], 0, 0
+    while n_kept < n_samples:
+        expected = (n_samples - n_kept) * (n_proposed + 1) // (n_kept + 1)
+        size = max(min(expected, max(n_samples, 2**16)), 256)
+        batches.append(propose(size))
+        n_proposed, n_kept = n_proposed + size, n_kept + len(batches[-1][1])
+    X, y = (np.concatenate(parts)[:n_samples] for parts in zip(*batches, strict=True))
+    return X, y
 
 
 def draw_labels(

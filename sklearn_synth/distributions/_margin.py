@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from sklearn_synth.distributions._classes import (
     LEAST_NOISE,
-    Classes,
+    NoisyClasses,
     bayes_rule,
 )
 from sklearn_synth.distributions._counts import class_counts, draw_labels, pick
+from sklearn_synth.distributions._latent import Latent
 
 
 @dataclass(eq=False)
-class Margin(Classes):
+class Margin(NoisyClasses):
     """A standard normal cloud, cut along a hyperplane and pulled apart."""
 
     normal: np.ndarray
@@ -63,6 +64,22 @@ class Margin(Classes):
         inwards = distance[:, None] * [-1, 1] / spread
         edge = self.margin / 2 / spread
         return inwards * edge + log_ndtr((inwards - edge) / noise)
+
+    def latent(self) -> Latent:
+        """Cut each half of the cloud into thin slices, and make each a Gaussian."""
+        step = min(max(0.5 * self.noise, 0.025), 0.25)
+        edges = np.arange(0, 5.5, step)
+        shares = 2 * np.diff(ndtr(edges))
+        depths = -np.diff(np.exp(-0.5 * edges**2)) * np.sqrt(2 / np.pi) / shares
+        points = [
+            np.outer(side * (self.margin / 2 + depths) - self.intercept, self.normal)
+            for side in (-1, 1)
+        ]
+        across = max(self.noise**2 + step**2 / 12, (0.55 * step) ** 2)
+        covariance = (1 + self.noise**2) * np.eye(self.n_features)
+        covariance += (across - 1 - self.noise**2) * np.outer(self.normal, self.normal)
+        weights = [prior * shares for prior in self.class_shares()]
+        return Latent.of_points(points, weights, covariance)
 
     @property
     def n_uniform(self) -> int:

@@ -11,6 +11,7 @@ from sklearn_synth.distributions._arrays import blocks
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._copula import Copula
 from sklearn_synth.distributions._counts import pick_each
+from sklearn_synth.distributions._latent import Latent
 from sklearn_synth.distributions._responses import (
     Components,
     Responses,
@@ -109,7 +110,7 @@ class Mechanism(Distribution):
         return int(self.inputs.sum())
 
     @cached_property
-    def _rows_at(self) -> Function:
+    def _inputs_at(self) -> Function:
         """Map points of the unit cube to the inputs of random rows."""
         features = self.features
         if isinstance(features, Copula):
@@ -117,7 +118,33 @@ class Mechanism(Distribution):
         return _SeededRows(features)
 
     def conditional_at(self, unit: np.ndarray) -> Any:
-        return self.target.conditional(self._rows_at(unit))
+        return self.target.conditional(self._inputs_at(unit))
+
+    def rows_at(self, unit: np.ndarray) -> np.ndarray:
+        if isinstance(self.features, Copula):
+            return self.features.rows_at(unit)
+        return super().rows_at(unit)
+
+    def latent(self) -> Latent:
+        if isinstance(self.features, Copula):
+            return Latent.of_copula(self.features)
+        return super().latent()
+
+    def support(self) -> np.ndarray:
+        """Take some of the columns at their word; of all, try which ones matter."""
+        if not self.inputs.all():
+            return self.inputs.copy()
+
+        def summary(y: Any) -> np.ndarray:
+            return np.c_[y.mean(), y.quantile(0.9)] if self.classes is None else y
+
+        X, others = np.split(self.features.sample(2**13, np.random.default_rng(0)), 2)
+        usual, support = self.evaluate(X, summary), np.zeros_like(self.inputs)
+        for j in range(self.n_features):
+            changed = np.where(np.arange(self.n_features) == j, others, X)
+            change = abs(self.evaluate(changed, summary) - usual)
+            support[j] = change.max() > 1e-12 * abs(usual).max()
+        return support
 
     def bayes_error(self) -> float:
         target = self.target

@@ -12,6 +12,7 @@ from sklearn_synth.distributions._arrays import blocks
 from sklearn_synth.distributions._classes import Classes, bayes_rule, within_reach
 from sklearn_synth.distributions._counts import class_counts, draw_labels, pick
 from sklearn_synth.distributions._gaussians import Gaussians
+from sklearn_synth.distributions._latent import Latent
 
 # Blocks shrink no further than this: matrix products need many rows to be fast.
 _WIDEST = 128
@@ -117,6 +118,26 @@ class Mixture(Classes):
         for index, column in zip(self._class_index, by_component.T, strict=True):
             posterior[index] += column
         return (posterior / posterior.sum(axis=0)).T
+
+    def latent(self) -> Latent:
+        spreads, groups = self._gaussians.spreads, np.empty(len(self.means), dtype=int)
+        for group, spread in enumerate(spreads):
+            groups[spread.members] = group
+        covariances = self.covariances[[spread.members[0] for spread in spreads]]
+        if covariances.ndim == 1:
+            covariances = covariances[:, None, None] * np.eye(self.n_features)
+        return Latent(self.means, covariances, groups, self._shares, self._class_index)
+
+    def support(self) -> np.ndarray:
+        if self.covariances.ndim == 1:
+            return (np.ptp(self.means, axis=0) > 0) | (np.ptp(self.covariances) > 0)
+        # A column counts if its terms in the log density differ between components.
+        latent = self.latent()
+        quadratic = latent.precisions[latent.groups]
+        terms = np.hstack([quadratic, latent.standard_means[:, None] @ quadratic])
+        return (np.ptp(terms, axis=0) > 1e-9 * abs(terms).max(axis=0).max(axis=0)).any(
+            0
+        )
 
     @cached_property
     def _essential(self) -> Gaussians:

@@ -49,6 +49,10 @@ class Responses:
     n_rows: int
     parts: list[Components]
 
+    def parts_at(self, rows: np.ndarray) -> list[Components]:
+        """Return the parts as those of the given rows of a larger whole."""
+        return [part._replace(rows=rows[part.rows]) for part in self.parts]
+
     def _expect(self, function: Any) -> np.ndarray:
         total = np.zeros(self.n_rows)
         for part in self.parts:

@@ -20,7 +20,7 @@ class XOR(Planar):
     noise: float
     priors: tuple[float, ...] | None = None
 
-    n_placing = 2
+    n_placing, length = 2, 2.0
 
     def clean_points(self, y: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         points = 2 * uniform - 1

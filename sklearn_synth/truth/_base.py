@@ -13,11 +13,15 @@ from sklearn.utils import Tags, check_consistent_length
 
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._shares import Sizes, class_priors, total_rows
-from sklearn_synth._sklearn import validate_params
+from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._classes import Classes
+from sklearn_synth.truth._after import after
+from sklearn_synth.truth._excess import CLASS_LOSSES, excess_risk
+from sklearn_synth.truth._importances import feature_importances
 from sklearn_synth.truth._schema import Schema
+
+_N_RISK_ROWS = 20_000
 
 validate_sample = validate_params(
     {"n_samples": [COUNT, "array-like"], "random_state": RANDOM_STATE},
@@ -71,6 +75,123 @@ class Truth(BaseEstimator, ABC):
         """
         return self._distribution.bayes_error()
 
+    @cached_property
+    def support_(self) -> np.ndarray:
+        """A boolean for each column: whether the mechanism uses it.
+
+        A function or estimator of your own is tried on 4,096 rows to find out.
+        """
+        return self._distribution.support()
+
+    def after(self, *corruptors: Any) -> Self:
+        """Return the truth of rows that the corruptors have damaged, in that order.
+
+        It predicts from damaged rows, its `bayes_error_` is the ceiling on them, and
+        its `sample` draws them. See :ref:`truth_after` for what is covered, and how
+        accurately.
+
+        Parameters
+        ----------
+        *corruptors : corruptors, or lists or pipelines of them
+            A fitted one counts as it is. An unfitted one is fitted on a large sample.
+            Their ``apply_to`` is ignored, and they are not changed.
+
+        Returns
+        -------
+        truth : ClassificationTruth or RegressionTruth
+            The best possible model of the damaged problem.
+
+        Raises
+        ------
+        NotImplementedError
+            If there is no answer; the message names the two parts that clash.
+
+        Examples
+        --------
+        >>> from sklearn_synth import MCARMasker, make_gaussian_mixture
+        >>> *_, truth = make_gaussian_mixture(means=[[0, 0], [2, 2]], return_truth=True)
+        >>> masked = truth.after(MCARMasker(0.3))
+        >>> round(truth.bayes_error_, 2), round(masked.bayes_error_, 2)
+        (0.08, 0.15)
+        >>> masked.predict_proba([[0.0, float("nan")]]).round(3)
+        array([[0.881, 0.119]])
+        """
+        return type(self)(*after(self._distribution, self._schema, corruptors))
+
+    @validate_params(
+        {"method": [StrOptions({"drop", "shapley"})]},
+        prefer_skip_nested_validation=True,
+    )
+    def feature_importances(self, method: str = "drop") -> np.ndarray:
+        """Return how much each column matters to the best possible model.
+
+        The loss is the log loss, in nats, or the squared error.
+
+        Parameters
+        ----------
+        method : {"drop", "shapley"}, default="drop"
+            "drop" is the rise in the best loss when that column alone is unobserved,
+            so it is zero for a column that the others give away. "shapley" shares the
+            whole loss that X explains among the columns, as in SAGE (Covert, Lundberg
+            and Lee, 2020).
+
+        Returns
+        -------
+        importances : ndarray of shape (n_features,)
+            Never negative, and accurate to a few percent of the largest.
+
+        Examples
+        --------
+        >>> from sklearn_synth import make_friedman1
+        >>> *_, truth = make_friedman1(n_features=6, return_truth=True)
+        >>> truth.feature_importances().round(1)
+        array([6.5, 6.5, 2.2, 8.3, 2.1, 0. ])
+        """
+        return feature_importances(self._distribution, method)
+
+    @validate_params(
+        {
+            "model": [HasMethods(["predict"])],
+            "loss": [StrOptions({*CLASS_LOSSES, "squared_error"}), None],
+        },
+        prefer_skip_nested_validation=True,
+    )
+    def excess_risk(
+        self, model: Any, loss: str | None = None, *, X: Any = None
+    ) -> float:
+        """Return a model's expected loss less the truth's, which is never negative.
+
+        It is taken against the true p(y | x), and not against drawn labels, so it
+        varies far less than a difference of two scores.
+
+        Parameters
+        ----------
+        model : fitted estimator
+            It needs ``predict_proba`` for "log_loss" and "brier".
+        loss : {"error", "log_loss", "brier", "squared_error"}, default=None
+            By default "error" for classes, and "squared_error" for a response.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows to average over. By default 20,000 fresh ones, always the same;
+            of a series, its times.
+
+        Returns
+        -------
+        excess : float
+            Zero if the model is as good as the truth.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from sklearn_synth import make_moons
+        >>> X, y, truth = make_moons(500, noise=0.3, random_state=0, return_truth=True)
+        >>> round(truth.excess_risk(LogisticRegression().fit(X, y)), 2)
+        0.06
+        """
+        if X is None:
+            X, _ = self.sample(self._distribution.n_times or _N_RISK_ROWS, 2**32 - 1)
+        default = "squared_error" if self._distribution.classes is None else "error"
+        return excess_risk(self, model, loss or default, X)
+
     @validate_sample
     def sample(
         self, n_samples: Sizes, random_state: RandomStateLike = None
@@ -94,13 +215,12 @@ class Truth(BaseEstimator, ABC):
         """
         check_rows(n_samples, self.n_features_in_)
         if not np.isscalar(n_samples):
-            source = getattr(self._distribution, "source", self._distribution)
-            if not isinstance(source, Classes):
+            if not self._distribution.takes_counts:
                 raise ValueError(
                     "n_samples must be one integer, as this problem has no classes "
                     f"that are drawn separately, got {n_samples!r}."
                 )
-            class_priors(n_samples, len(source.classes))
+            class_priors(n_samples, len(self._distribution.class_shares()))
         X, y = self._distribution.sample(n_samples, sample_stream(random_state))
         return self._schema.decode(X), self._schema.decode_target(y)
 

@@ -14,6 +14,7 @@ from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth.distributions._mechanism import Labels, Mechanism
 from sklearn_synth.distributions._noisy_target import LabelNoise
+from sklearn_synth.truth._after import uniform_flips
 from sklearn_synth.truth._base import Truth
 from sklearn_synth.truth._user_functions import UserPosterior, user_features
 
@@ -142,6 +143,8 @@ class ClassificationTruth(ClassifierMixin, Truth):
     def with_label_noise(self, transition_matrix: ArrayLike) -> "ClassificationTruth":
         """Return the truth of labels that were changed at random, whatever X is.
 
+        This is ``after(LabelFlipper(...))``, without the corruptor.
+
         Parameters
         ----------
         transition_matrix : float or array-like of shape (n_classes, n_classes)
@@ -157,8 +160,7 @@ class ClassificationTruth(ClassifierMixin, Truth):
         n_classes = len(self.classes_)
         matrix = check_numbers(transition_matrix, "transition_matrix")
         if matrix.ndim == 0:
-            other = matrix / max(n_classes - 1, 1)
-            matrix = np.where(np.eye(n_classes, dtype=bool), 1 - matrix, other)
+            matrix = uniform_flips(float(matrix), n_classes)
         matrix = check_shares(matrix, "transition_matrix", (n_classes, n_classes))
         return type(self)(LabelNoise(self._distribution, matrix), self._schema)
 

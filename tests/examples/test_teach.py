@@ -92,7 +92,9 @@ def test_calibration(run_example):
 def test_mixed_table(run_example):
     printed, found = run_example("teach/plot_mixed_table.py")
     assert "0 web new 0.014582 0 " in printed
-    assert ("web 304 0.451 0.439 store 186 0.301 0.277 phone 110 0.300 0.342") in printed
+    assert (
+        "web 304 0.451 0.439 store 186 0.301 0.277 phone 110 0.300 0.342"
+    ) in printed
     for fits in found["estimates"].values():
         assert (abs(fits.mean() - found["effects"]) / fits.sem() < 3).all()
     assert (found["estimates"][600]["channel_store"] > 0).any()

@@ -1,0 +1,120 @@
+"""Another distribution, whose features went through some steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sklearn_synth.distributions._base import Distribution
+from sklearn_synth.distributions._channel import Channel
+from sklearn_synth.distributions._counts import sample_accepted
+from sklearn_synth.distributions._hidden import FINE, ROUGH, Accuracy
+from sklearn_synth.distributions._steps import Appended, Rotation, Selection, Step
+
+#: Damages X and y as the steps describe it. It may drop rows.
+Action = Callable[[np.ndarray, np.ndarray, np.random.Generator], tuple[Any, Any]]
+
+# An average over rows stops at this standard error; a squared error at a relative one.
+_RATE_ERROR = 6e-4
+_RELATIVE_ERROR = 1.5e-3
+_BATCH = 2**12
+_MAX_BATCHES = 64
+
+
+@dataclass(eq=False)
+class Damaged(Distribution):
+    """`actions` damage the rows that are sampled, and `steps` say what they do."""
+
+    clean: Distribution
+    steps: tuple[Step, ...] = ()
+    actions: tuple[Action, ...] = ()
+    accuracy: Accuracy = FINE
+
+    def __post_init__(self) -> None:
+        self._channel = Channel(self.clean, self.steps)
+        self._drops_rows = any(isinstance(step, Selection) for step in self.steps)
+
+    @classmethod
+    def of(cls, inner: Distribution, steps: list[Step], *actions: Action) -> "Damaged":
+        """Add steps to a distribution, which may have some already."""
+        if not isinstance(inner, Damaged):
+            return cls(inner, tuple(steps), actions)
+        return cls(inner.clean, (*inner.steps, *steps), (*inner.actions, *actions))
+
+    @property
+    def n_features(self) -> int:
+        added = [len(s.columns) for s in self.steps if isinstance(s, Appended)]
+        return self.clean.n_features + sum(added)
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        return self.clean.classes
+
+    @property
+    def n_times(self) -> int | None:
+        return self.clean.n_times
+
+    @property
+    def takes_counts(self) -> bool:
+        return self.clean.takes_counts and not self._drops_rows
+
+    @property
+    def width(self) -> int:
+        if self._channel.is_lossless:
+            return self.clean.width
+        # Large blocks spread the cost of each call. A response keeps all its points.
+        return 32 if self.classes is None else 4
+
+    def describe(self) -> str:
+        names = dict.fromkeys(step.name for step in self.steps)
+        return f"{self.clean.describe()} after {', '.join(names)}"
+
+    def support(self) -> np.ndarray:
+        support = np.zeros(self.n_features, dtype=bool)
+        support[: self.clean.n_features] = self.clean.support()
+        for step in self.steps:
+            if isinstance(step, Rotation):
+                support[step.columns] = support[step.columns] @ (step.matrix != 0)
+        return support
+
+    def conditional(self, X: np.ndarray) -> Any:
+        return self._channel.conditional(X, self.accuracy)
+
+    def sample(
+        self, n_samples: Any, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        def propose(n_rows: Any) -> tuple[np.ndarray, np.ndarray]:
+            X, y = self.clean.sample(n_rows, rng)
+            for action in self.actions:
+                X, y = action(X, y, rng)
+            return X, y
+
+        if np.ndim(n_samples) or self.n_times is not None:
+            return propose(n_samples)
+        return sample_accepted(int(n_samples), propose)
+
+    def class_shares(self) -> np.ndarray:
+        return super().class_shares() if self._drops_rows else self.clean.class_shares()
+
+    def bayes_error(self) -> float:
+        if self._channel.is_lossless and not self._drops_rows:
+            return self.clean.bayes_error()
+        return super().bayes_error()
+
+    def average(self, function: Callable[[Any], Any]) -> Any:
+        if self._channel.is_lossless and not self._drops_rows:
+            return self.clean.average(function)
+        rough = replace(self, accuracy=ROUGH)
+        rng = np.random.default_rng(0)
+        batches: list[np.ndarray] = []
+        while len(batches) < _MAX_BATCHES:
+            batches.append(rough.evaluate(self.sample(_BATCH, rng)[0], function))
+            values = np.concatenate(batches)
+            mean = values.mean(axis=0)
+            if not np.isfinite(mean).all():
+                break
+            enough = _RELATIVE_ERROR * mean if self.classes is None else _RATE_ERROR
+            if values.std(axis=0).max() <= enough * np.sqrt(len(values)):
+                break
+        return mean

@@ -1,0 +1,64 @@
+"""How much of the best loss each column explains.
+
+Learning one more column lowers the best loss by the expected divergence between the
+predictions with and without it. That is never negative, and needs no drawn labels.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.stats import qmc
+
+from sklearn_synth._progress import progress_bar
+from sklearn_synth.distributions._base import Distribution
+from sklearn_synth.distributions._damaged import Damaged
+from sklearn_synth.distributions._hidden import ROUGH
+from sklearn_synth.distributions._responses import Responses
+from sklearn_synth.distributions._steps import DrivenGaps, Gaps, NoAnswer
+from sklearn_synth.truth._excess import divergence
+
+_NAME = "feature_importances"
+# An integral over some hundreds of points cannot tell smaller chances from zero.
+_LEAST_CHANCE = 1e-4
+
+
+def feature_importances(distribution: Distribution, method: str) -> np.ndarray:
+    n_columns = distribution.n_features
+    predict = _predictor(distribution.map_features(_with_hidden_columns))
+    n_rows = 2**14 if n_columns <= 10 else 2**13
+    unit = qmc.Sobol(2 * n_columns, seed=0).random(n_rows) + 2.0**-31
+    X = distribution.rows_at(unit[:, :n_columns])
+    # Shapley's values: each row loses its columns in an order of its own.
+    orders, rows = unit[:, n_columns:].argsort(axis=1), np.arange(n_rows)
+    importances, informed = np.zeros(n_columns), predict(X)
+    with progress_bar("Importances", n_columns) as bar:
+        for step in range(n_columns):
+            columns = orders[:, step] if method == "shapley" else np.full(n_rows, step)
+            fewer = X.copy()
+            fewer[rows, columns] = np.nan
+            without = predict(fewer)
+            if without.ndim == 1:
+                rise = (informed - without) ** 2
+            else:
+                rise = divergence(informed, without, _LEAST_CHANCE)
+            importances += np.bincount(columns, rise, n_columns) / n_rows
+            if method == "shapley":
+                X, informed = fewer, without
+            bar.update()
+    return importances
+
+
+def _with_hidden_columns(inner: Distribution) -> Distribution:
+    for step in getattr(inner, "steps", ()):
+        if isinstance(step, DrivenGaps) or getattr(step, "by_value", None):
+            why = "a gap that tells something is not the same as an unobserved cell"
+            raise NoAnswer.of(step.name, _NAME, why)
+    hidden = Damaged.of(inner, [Gaps(_NAME, np.arange(inner.n_features), 0.5)])
+    return replace(hidden, accuracy=ROUGH)
+
+
+def _predictor(distribution: Distribution) -> Callable[[np.ndarray], np.ndarray]:
+    summary: Any = Responses.mean if distribution.classes is None else np.asarray
+    return lambda X: distribution.evaluate(X, summary)
