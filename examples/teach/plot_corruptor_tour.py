@@ -3,7 +3,7 @@
 What does each corruptor do?
 ============================
 
-Eight corruptors damage the features and two damage the target.
+A corruptor damages the features or the target, or picks rows.
 :func:`~sklearn_synth.plot_corruption` draws any of them, and counts what changed.
 """
 
@@ -47,30 +47,46 @@ _ = plot_corruption(outages, X[:200], kind="cells", legend=False, ax=axes[1, 1])
 # Wrong numbers
 # -------------
 # :class:`~sklearn_synth.GaussianNoise` moves every point a little, and
-# :class:`~sklearn_synth.OutlierInjector` moves a few a long way. A grey line ties each
-# point to where it was.
-from sklearn_synth import GaussianNoise, OutlierInjector, make_moons
+# :class:`~sklearn_synth.OutlierInjector` moves a few a long way.
+# :class:`~sklearn_synth.UnitError` records some values in another unit, and
+# :class:`~sklearn_synth.RandomRotation` mixes the columns without losing anything. A
+# grey line ties each point to where it was.
+from sklearn_synth import (
+    GaussianNoise,
+    OutlierInjector,
+    RandomRotation,
+    UnitError,
+    make_moons,
+)
 
 X, y = make_moons(150, noise=0.03, random_state=0)
 
-fig, axes = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
-plot_corruption(GaussianNoise(0.15, random_state=0), X, y, legend=False, ax=axes[0])
-outliers = OutlierInjector(0.05, magnitude=4, random_state=0)
-_ = plot_corruption(outliers, X, y, legend=False, ax=axes[1])
+movers = [
+    GaussianNoise(0.15, random_state=0),
+    OutlierInjector(0.05, magnitude=4, random_state=0),
+    UnitError(0.1, factor=2.54, columns=[1], random_state=0),
+    RandomRotation(0.2, random_state=0),
+]
+fig, axes = plt.subplots(2, 2, figsize=(9, 7), layout="constrained")
+for mover, ax in zip(movers, axes.flat, strict=True):
+    plot_corruption(mover, X, y, legend=False, ax=ax)
 
 # %%
 # Wrong categories and useless columns
 # ------------------------------------
 # A frame stays a frame, and a corruptor chooses the columns that suit it:
 # :class:`~sklearn_synth.CategorySwapper` takes the two categorical ones and leaves
-# ``intensity`` alone. Here are the first cells that it changed.
-from sklearn_synth import CategorySwapper, make_mixed_table
+# ``intensity`` alone, as does :class:`~sklearn_synth.TypoInjector`. Here are the first
+# cells that were swapped.
+from sklearn_synth import CategorySwapper, TypoInjector, make_mixed_table
 
 table, _ = make_mixed_table(60, random_state=0)
 swapper = CategorySwapper(0.2, random_state=0)
 swapped = swapper.fit_transform(table)
 changes = table.compare(swapped, result_names=("clean", "swapped"))
 print(changes.head().astype(object).fillna(""))
+mistyped = TypoInjector(0.2, random_state=0).fit_transform(table)
+print("Channels after typos:", *map(repr, mistyped["channel"].unique()))
 
 # %%
 # :class:`~sklearn_synth.DistractorFeatures` changes no cell. It appends columns that
@@ -99,4 +115,27 @@ plot_corruption(LabelFlipper(0.1, random_state=0), X, y, legend=False, ax=axes[0
 X, y = make_curve(200, random_state=0)
 contaminator = ResponseContaminator(0.1, shift=4, symmetric=True, random_state=0)
 plot_corruption(contaminator, X, y, legend=False, ax=axes[1])
+
+# %%
+# Other rows
+# ----------
+# Two samplers change no value, only which rows occur.
+# :class:`~sklearn_synth.CovariateShift` picks them by their features, and
+# :class:`~sklearn_synth.LabelShift` by their class. The hollow points were dropped.
+from sklearn_synth import CovariateShift, LabelShift
+
+X, y = make_moons(200, noise=0.1, random_state=0)
+fig, axes = plt.subplots(1, 2, figsize=(10.5, 3.8), layout="constrained")
+plot_corruption(CovariateShift(3, random_state=0), X, y, legend=False, ax=axes[0])
+_ = plot_corruption(LabelShift([0.8, 0.2], random_state=0), X, y, ax=axes[1])
+
+# %%
+# Your own, and several at once
+# -----------------------------
+# :class:`~sklearn_synth.FunctionCorruptor` turns a function into a corruptor; this one
+# is a sensor that cannot read above 1. A list applies corruptors in order.
+from sklearn_synth import FunctionCorruptor
+
+saturation = FunctionCorruptor(lambda values, rng: values.clip(max=1), columns=[0])
+plot_corruption([saturation, LabelFlipper(0.05, random_state=0)], X, y)
 plt.show()

@@ -102,6 +102,6 @@ fig.legend(loc="outside right center", frameon=False)
 plt.show()
 
 # %%
-# Each dot is one table's estimate. The dots centre on the upright marks, so the pipeline
-# is sound. But 600 rows leave the effect of a level so uncertain that the store's
-# sometimes has the wrong sign.
+# Each dot is one table's estimate. The dots centre on the upright marks, so the
+# pipeline is sound. But 600 rows leave the effect of a level so uncertain that the
+# store's sometimes has the wrong sign.

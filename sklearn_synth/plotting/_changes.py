@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_synth.corruption import CovariateShift
 from sklearn_synth.corruption._apply import apply_corruptor, flatten, is_sampler
 from sklearn_synth.plotting._columns import Features
 from sklearn_synth.plotting._style import in_words
@@ -19,9 +20,11 @@ class Changes:
                 "corruptor is an empty chain, so there is nothing to draw."
             )
         self.name = ", ".join(in_words(type(step).__name__) for step in chain)
-        if y is None and any(map(is_sampler, chain)):
+        samplers = [step for step in chain if is_sampler(step)]
+        if y is None and not all(isinstance(s, CovariateShift) for s in samplers):
             raise ValueError(f"{self.name}: pass y, which the corruptor needs.")
-        self.result = apply_corruptor(chain, before.source, y, ignore_apply_to=True)
+        given = np.zeros(before.n_rows) if y is None and samplers else y
+        self.result = apply_corruptor(chain, before.source, given, ignore_apply_to=True)
         self.before, self.after, self.y = before, Features(self.result.X), y
         self.n_added = self.after.n_columns - before.n_columns
         if self.n_added < 0:

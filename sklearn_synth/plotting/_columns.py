@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
@@ -102,6 +102,10 @@ class Features:
     def is_numeric(self, position: int) -> bool:
         return self._table.kinds[position] == "number"
 
+    def fits_an_axis(self, position: int) -> bool:
+        levels = self._table.column(position).levels
+        return levels is None or len(levels) <= _MOST_LEVELS
+
     def series(self, position: int) -> pd.Series:
         """Return a column in pandas, with its time zone or its order of categories."""
         block = self._table.column(position)
@@ -126,8 +130,8 @@ class Features:
         """Return one or two positions; by default preferred, then numeric ones."""
         if features is None:
             columns = range(self.n_columns)
-            numeric = islice(filter(self.is_numeric, chain(preferred, columns)), 4)
-            return list(dict.fromkeys([*numeric, *columns[:2]]))[:2]
+            numeric = islice(filter(self.is_numeric, columns), 2)
+            return list(dict.fromkeys([*preferred, *numeric, *columns[:2]]))[:2]
         features = [features] if isinstance(features, str | Integral) else [*features]
         if len(features) not in (1, 2):
             raise ValueError(f"features must be one or two columns, got {features!r}.")

@@ -87,7 +87,8 @@ def plot_corruption(
     picture = "scatter" if features is not None else kind
     picture = _choose_picture(changes) if picture == "auto" else picture
     if picture == "scatter":
-        chosen = table.choose(features, [*changes.changed_columns, *_drivers(changes)])
+        involved = [*changes.changed_columns, *_drivers(changes)]
+        chosen = table.choose(features, filter(table.is_numeric, involved))
         ax = draw_moves(
             changes, sorted(chosen) if features is None else chosen, classes, ax
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_selection import mutual_info_classif
 
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes, holds_classes
@@ -28,6 +29,8 @@ from sklearn_synth.plotting._series import draw_series, is_series
 from sklearn_synth.plotting._style import AXES, add_legend, get_panels, set_title
 
 _N_PERIODS = 4
+_COLUMNS_RANKED = 50
+_ROWS_RANKED = 2000
 
 
 @validate_params(
@@ -81,8 +84,8 @@ def plot_dataset(
         What the generator returned with ``return_truth=True``, or for damaged rows
         its ``after(...)``.
     features : one or two column names or positions, default=None
-        The columns to draw; by default the first two numeric ones, beginning with
-        those that `truth` uses.
+        The columns to draw; by default the first two, numeric ones first. With a
+        `truth`, they are those of its columns that say most about the class.
     classes : array-like, default=None
         All labels, in the order of their colours. Without it the labels 0 to 9 always
         have the same colours, and others go by the categories of y or in sorted
@@ -132,9 +135,10 @@ def plot_dataset(
         return draw_series(table, time, response, truth, ax, legend)
     if getattr(truth, "is_series_", False):
         return _draw_drift(table, features, target, known, truth, ax, legend)
-    view = View(
-        table, table.choose(features, () if truth is None else used_columns(truth))
+    preferred = (
+        [] if features is not None else _most_telling(table, target, known, truth)
     )
+    view = View(table, table.choose(features, preferred))
     ax = _draw_view(view, features is None, target, known, truth, ax, legend)
     if legend:
         add_legend(ax)
@@ -147,6 +151,21 @@ def _as_images(X: Any, truth: Any) -> np.ndarray | None:
     if hasattr(truth, "geometry_"):
         return np.asarray(X).reshape(len(X), truth.size, truth.size)
     return None
+
+
+def _most_telling(
+    table: Features, y: pd.Series, classes: Classes | None, truth: Any, skip: int = 0
+) -> list[int]:
+    """Return up to two of the columns that a truth uses, past the first `skip`."""
+    used = [] if truth is None else used_columns(truth)
+    used = [j for j in used if j >= skip and table.fits_an_axis(j)][:_COLUMNS_RANKED]
+    if len(used) <= 2 or classes is None or y.is_unique:
+        return used[:2]
+    rows = np.random.default_rng(0).permutation(table.n_rows)[:_ROWS_RANKED]
+    values = np.column_stack([c.values for c in View(table.take(rows), used).columns])
+    codes = classes.encode(y.iloc[rows])
+    information = mutual_info_classif(np.nan_to_num(values), codes, random_state=0)
+    return sorted(used[j] for j in np.argsort(information)[-2:])
 
 
 def _draw_view(
@@ -181,10 +200,12 @@ def _draw_drift(
     legend: bool,
 ) -> Any:
     """Draw equal periods of a drift, each with the truth at its middle."""
-    time, others = table.column(0).values, range(1, table.n_columns)
-    chosen = table.choose(features, [*(j for j in used_columns(truth) if j), *others])
+    time = table.column(0).values
     if features is None:
-        chosen = [position for position in chosen if position != 0]
+        telling = _most_telling(table, y, classes, truth, skip=1)
+        chosen = list(dict.fromkeys([*telling, *range(1, table.n_columns)]))[:2]
+    else:
+        chosen = table.choose(features)
     n_periods = min(_N_PERIODS, table.n_rows) if ax is None else np.size(ax)
     grid = {"nrows": 2, "ncols": 2, "sharex": True, "sharey": True}
     axes = get_panels(ax, n_periods, (8.4, 6), **grid)

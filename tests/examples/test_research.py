@@ -101,3 +101,27 @@ def test_study_on_dask(run_example):
     accuracy = found["serial"].summary()["test_mean"].unstack("model")
     lost = accuracy.loc[0] - accuracy.loc[30]
     assert lost["5 neighbours"] > 2 * lost[["forest", "tree"]].max()
+
+
+def means(study, measure):
+    return study.summary()[f"{measure}_mean"]
+
+
+def test_wrong_labels(run_example):
+    _, found = run_example("research/plot_wrong_labels.py")
+    precision, recall = (means(found["study"], m) for m in ("precision", "recall"))
+    uniform, instance, boundary = recall["15 neighbours"]
+    assert 0.9 > uniform > 0.85 > 2 / 3 > instance > 0.5 > boundary
+    assert recall["logistic", "boundary"] > boundary + 0.1
+    assert precision["15 neighbours"].min() > 0.85
+    assert precision.min() > 0.7
+
+
+def test_interval_coverage(run_example):
+    _, found = run_example("research/plot_interval_coverage.py")
+    coverage, width = (means(found["study"], m) for m in ("coverage", "width"))
+    # Three standard errors.
+    assert coverage[:, 0].tolist() == pytest.approx([0.9, 0.9], abs=0.015)
+    assert coverage["one width", 4] < 0.75
+    assert coverage["scaled width"].min() > 0.86
+    assert width["scaled width"].is_monotonic_increasing

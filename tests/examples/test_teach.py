@@ -114,7 +114,7 @@ def test_tour(run_example):
     _, found = run_example("teach/plot_corruptor_tour.py")
     axes = [ax for number in plt.get_fignums() for ax in plt.figure(number).axes]
     titles = [ax.get_title() for ax in axes if ax.get_title()]
-    assert len({title.split(":")[0] for title in titles}) == 10
+    assert len({title.split(":")[0] for title in titles}) == 15
     assert sum("20 of 200 targets" in title for title in titles) == 2
     assert set(found["changes"].columns.get_level_values(0)) == {"channel", "segment"}
 
