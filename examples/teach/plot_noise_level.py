@@ -72,19 +72,18 @@ from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_synth import difficulty_curve, make_pipeline
 
-curve = difficulty_curve(
-    {
-        "SVC": make_pipeline(StandardScaler(), SVC(C=10)),
-        "unpruned tree": DecisionTreeClassifier(),
-    },
-    make_moons,
-    param_name="noise",
-    param_range=[0, 0.15, 0.35],
-    generator_params={"n_samples": 560},
-    n_test=240,
-    n_repeats=5,
-    random_state=42,
-)
+models = {
+    "SVC": make_pipeline(StandardScaler(), SVC(C=10)),
+    "unpruned tree": DecisionTreeClassifier(),
+}
+design = {
+    "param_name": "noise",
+    "param_range": [0, 0.15, 0.35],
+    "generator_params": {"n_samples": 560},
+    "n_repeats": 5,
+    "random_state": 42,
+}
+curve = difficulty_curve(models, make_moons, n_test=240, **design)
 print(curve)
 curve.plot()
 plt.show()
@@ -98,10 +97,12 @@ plt.show()
 # ------------------
 # The bands overlap partly because some test samples are harder for every model.
 # :meth:`~sklearn_synth.Curve.compare` removes that, by taking differences within each
-# run, and gives a 95% interval for their mean.
-for name in ("SVC", "unpruned tree"):
-    print(f"Bayes minus {name}", curve.compare("Bayes", name).round(3), sep="\n")
+# run, and gives a 95% interval for their mean. Test rows cost nothing here, so for a
+# narrow interval we take 5,000.
+precise = difficulty_curve(models, make_moons, n_test=5000, **design)
+for name in models:
+    print(f"Bayes minus {name}", precise.compare("Bayes", name).round(3), sep="\n")
 
 # %%
-# At the highest noise the SVC's interval includes zero, so tuning it could win two
-# points of accuracy at most. Replacing the tree would win several.
+# At the highest noise, tuning the SVC could win about one point of accuracy. Replacing
+# the tree could win several.

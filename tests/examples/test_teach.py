@@ -68,9 +68,9 @@ def test_noise_level(run_example):
     published = np.array([1, 0.992, 0.875])
     error = np.sqrt(2 * published * (1 - published) / (5 * 240))
     assert (abs(means - published) <= 2 * error).all()
-    gap = curve.compare("Bayes", "SVC").loc[0.35]
-    assert gap.low < 0 < gap.high < 0.025
-    assert curve.compare("Bayes", "unpruned tree").low[0.35] > 0.03
+    svc, tree = (found["precise"].compare("Bayes", name) for name in found["models"])
+    assert svc.difference[0.35] == pytest.approx(0.01, abs=0.005)
+    assert tree.low[0.35] > 0.03
 
 
 def test_calibration(run_example):
