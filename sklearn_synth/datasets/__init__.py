@@ -1,9 +1,17 @@
 """Generators of data whose mechanism is known."""
 
+from sklearn_synth.datasets._arcs import make_circles, make_moons
 from sklearn_synth.datasets._blobs import make_blobs
 from sklearn_synth.datasets._boundaries import make_margin, make_spirals, make_xor
 from sklearn_synth.datasets._calibration import calibrate_noise
-from sklearn_synth.datasets._mirrors import make_circles, make_friedman1, make_moons
+from sklearn_synth.datasets._classification import make_classification
+from sklearn_synth.datasets._drift import make_drift
+from sklearn_synth.datasets._friedman import (
+    make_friedman1,
+    make_friedman2,
+    make_friedman3,
+)
+from sklearn_synth.datasets._linear import make_regression
 from sklearn_synth.datasets._mixture import make_gaussian_mixture
 from sklearn_synth.datasets._regression import make_curve, make_time_series
 from sklearn_synth.datasets._shapes import make_shapes
@@ -14,12 +22,17 @@ __all__ = [
     "calibrate_noise",
     "make_blobs",
     "make_circles",
+    "make_classification",
     "make_curve",
+    "make_drift",
     "make_friedman1",
+    "make_friedman2",
+    "make_friedman3",
     "make_gaussian_mixture",
     "make_margin",
     "make_mixed_table",
     "make_moons",
+    "make_regression",
     "make_shapes",
     "make_spirals",
     "make_tabular",

@@ -41,3 +41,42 @@ def friedman1(n_features: int, noise: float) -> Mechanism:
 def _friedman1(X: np.ndarray) -> np.ndarray:
     x0, x1, x2, x3, x4 = X.T
     return 10 * np.sin(np.pi * x0 * x1) + 20 * (x2 - 0.5) ** 2 + 10 * x3 + 5 * x4
+
+
+def friedman2(noise: float) -> Mechanism:
+    """Return the second function of Friedman (1991): a circuit's impedance."""
+    return _circuit(Response(_impedance, noise), "Friedman2")
+
+
+def friedman3(noise: float) -> Mechanism:
+    """Return the third function of Friedman (1991): that circuit's phase shift."""
+    return _circuit(Response(_phase_shift, noise), "Friedman3")
+
+
+def _circuit(target: Response, title: str) -> Mechanism:
+    ranges = [(0, 100), (40 * np.pi, 560 * np.pi), (0, 1), (1, 11)]
+    features = Copula([Uniform(*ends) for ends in ranges])
+    return Mechanism(features, target, np.ones(4, bool), title)
+
+
+def _reactance(X: np.ndarray) -> np.ndarray:
+    return X[:, 1] * X[:, 2] - 1 / (X[:, 1] * X[:, 3])
+
+
+def _impedance(X: np.ndarray) -> np.ndarray:
+    return np.sqrt(X[:, 0] ** 2 + _reactance(X) ** 2)
+
+
+def _phase_shift(X: np.ndarray) -> np.ndarray:
+    return np.arctan2(_reactance(X), X[:, 0])
+
+
+def linear(features: Copula, coef: np.ndarray, bias: float, noise: float) -> Mechanism:
+    """Return a linear function of the features, with Gaussian noise."""
+    inputs = (coef != 0) | ~coef.any()  # A mechanism reads at least one column.
+    target = Response(partial(_linear, coef[inputs], bias), noise)
+    return Mechanism(features, target, inputs, "Linear")
+
+
+def _linear(coef: np.ndarray, bias: float, X: np.ndarray) -> np.ndarray:
+    return X @ coef + bias

@@ -14,11 +14,21 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn_synth import datasets
 
 NAMES = [name for name in datasets.__all__ if name.startswith("make_")]
-REGRESSION = ["make_curve", "make_friedman1", "make_time_series"]
+REGRESSION = [
+    *("make_curve", "make_friedman1", "make_friedman2", "make_friedman3"),
+    *("make_regression", "make_time_series"),
+]
+# scikit-learn draws these problems along with the rows, and takes no counts per class.
+DRAWN_WITH_ROWS = ["make_classification", "make_regression"]
 ROW_SHAPES = {
+    "make_classification": (20,),
     "make_curve": (1,),
+    "make_drift": (3,),
     "make_friedman1": (10,),
+    "make_friedman2": (4,),
+    "make_friedman3": (4,),
     "make_mixed_table": (3,),
+    "make_regression": (100,),
     "make_shapes": (1, 32, 32),
     "make_tabular": (10,),
     "make_time_series": (1,),
@@ -27,12 +37,17 @@ ROW_SHAPES = {
 PINNED = {
     "make_blobs": (69.933472, -4.009976),
     "make_circles": (-26.081298, 31.922012),
+    "make_classification": (-116.969999, 18.500218),
     "make_curve": (-53.42482, 22.713753),
+    "make_drift": (1247.750632, 17.789356),
     "make_friedman1": (14.180522, 107.247812),
+    "make_friedman2": (-41513.30604, 9650.336047),
+    "make_friedman3": (-41513.30604, 22.521793),
     "make_gaussian_mixture": (-83.525052, -59.214303),
     "make_margin": (-52.170832, -41.331989),
     "make_mixed_table": (-10.737468, -24.285769),
     "make_moons": (41.983955, 31.922012),
+    "make_regression": (-406.679363, 110.163089),
     "make_shapes": (-52.996438, -45.559959),
     "make_spirals": (-2.397322, -59.214303),
     "make_tabular": (242.288489, 12.346184),
@@ -45,8 +60,8 @@ def parameters(name):
     return inspect.signature(getattr(datasets, name)).parameters
 
 
-def having(parameter):
-    return [name for name in NAMES if parameter in parameters(name)]
+def having(parameter, but=()):
+    return [n for n in NAMES if parameter in parameters(n) and n not in but]
 
 
 def generators(names):
@@ -118,7 +133,8 @@ def test_no_seed_follows_the_global_state(make):
     assert not same(first, second)
 
 
-@generators(sorted({*having("noise")} - {"make_shapes", "make_tabular"}))
+# These three have tests of their own.
+@generators(having("noise", but=["make_regression", "make_shapes", "make_tabular"]))
 @pytest.mark.parametrize("source", [int, np.random.RandomState, np.random.default_rng])
 def test_noise_is_paired_from_zero(make, source):
     clean, unit, other = (
@@ -132,7 +148,7 @@ def test_noise_is_paired_from_zero(make, source):
         assert Z.std() == pytest.approx(1, abs=4 / np.sqrt(2 * Z.size))
 
 
-@generators(having("shuffle"))
+@generators(having("shuffle", but=DRAWN_WITH_ROWS))
 @given(n_samples=st.integers(1, 400))
 def test_a_total_is_split_evenly(make, n_samples):
     _, y, truth = make(n_samples, random_state=0, return_truth=True)
@@ -141,7 +157,7 @@ def test_a_total_is_split_evenly(make, n_samples):
     assert np.ptp(counts) <= 1
 
 
-@generators(having("shuffle"))
+@generators(having("shuffle", but=DRAWN_WITH_ROWS))
 @pytest.mark.parametrize("container", [tuple, list, np.array, pd.Series])
 def test_counts_per_class_are_exact(make, container):
     classes = make(return_truth=True, random_state=0)[2].classes_
@@ -155,7 +171,7 @@ def test_counts_per_class_are_exact(make, container):
     assert_array_equal(np.sort(y), classes.repeat(counts).repeat(2))
 
 
-@generators(having("shuffle"))
+@generators(having("shuffle", but=DRAWN_WITH_ROWS))
 def test_small_samples_hold_the_rare_class_at_its_prior(make):
     n_classes = len(make(return_truth=True, random_state=0)[2].classes_)
     counts = [96, 4, 0, 0][:n_classes]
@@ -198,7 +214,7 @@ def test_frames_hold_the_same_data(make):
     assert (fresh_y.name, fresh_y.dtype, len(fresh_y)) == (y.name, y.dtype, 7)
 
 
-@generators(NAMES)
+@generators(having("n_samples", but=[*DRAWN_WITH_ROWS, "make_drift"]))
 def test_the_problem_does_not_change_with_the_number_of_rows(make):
     truths = [make(n, random_state=0, return_truth=True)[2] for n in (100, 101)]
     samples = [truth.sample(501, random_state=1) for truth in truths]
@@ -248,7 +264,7 @@ def test_a_bad_parameter_is_named(name, parameter, value):
         (name, parameter)
         for parameter in (
             *("n_samples", "n_features", "n_classes"),
-            *("centers", "size", "n_distractors"),
+            *("centers", "size", "n_distractors", "features", "n_targets"),
         )
         for name in having(parameter)
     ],

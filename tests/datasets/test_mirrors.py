@@ -15,6 +15,12 @@ CALLS = [
     ("make_blobs", {"n_features": 4, "centers": 5, "return_centers": True}),
     ("make_blobs", {"n_samples": [9, 4], "cluster_std": [1, 2], "center_box": (0, 2)}),
     ("make_friedman1", {"n_features": 6, "noise": 1.5}),
+    ("make_friedman2", {"noise": 100}),
+    ("make_friedman3", {"noise": 0.1}),
+    ("make_classification", {}),
+    ("make_classification", {"weights": [0.9], "scale": None, "n_repeated": 3}),
+    ("make_regression", {"n_features": 1, "bias": 3, "noise": 10, "coef": True}),
+    ("make_regression", {"n_targets": 3, "effective_rank": 4, "coef": True}),
 ]
 
 
