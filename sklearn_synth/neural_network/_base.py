@@ -35,6 +35,7 @@ class BaseMLP(BaseEstimator, ABC):
     _parameter_constraints = CONSTRAINTS
     _checkpoint: Checkpoint
     loss_curve_: list[float]
+    t_: int
 
     def __init__(
         self,
@@ -42,7 +43,7 @@ class BaseMLP(BaseEstimator, ABC):
         activation: str = "tanh",
         *,
         solver: str = "auto",
-        alpha: float = 0.01,
+        alpha: float | str = "auto",
         max_iter: int = 5000,
         tol: float = 1e-5,
         batch_size: int | str = "auto",
@@ -167,6 +168,7 @@ class BaseMLP(BaseEstimator, ABC):
             raise
         self.solver_ = fitting.solver
         self._record(parameters, outcome, resume)
+        self.t_ = (self.t_ if resume else 0) + self.n_iter_ * fitting.n_rows
         if outcome.shortfall and not partial:
             warnings.warn(
                 f"The {self.solver_} solver had not converged {outcome.shortfall}",
@@ -198,6 +200,10 @@ class BaseMLP(BaseEstimator, ABC):
         self.coefs_, self.intercepts_ = self._architecture.unpack(parameters)
         self.loss_, self.n_iter_ = outcome.loss, len(outcome.losses)
         self.loss_curve_ = (self.loss_curve_ if resume else []) + outcome.losses
+        lowest = min(self.loss_curve_, default=self.loss_)
+        self.best_loss_ = None if self.early_stopping else lowest
+        self.alpha_, factors = self._checkpoint.penalty
+        self.penalty_factors_ = np.ones(self.n_features_in_) * factors
         self.validation_scores_ = outcome.scores if self.early_stopping else None
         self.best_validation_score_ = max(outcome.scores, default=None)
 

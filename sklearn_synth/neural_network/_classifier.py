@@ -73,7 +73,7 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
         activation: str = "tanh",
         *,
         solver: str = "auto",
-        alpha: float = 0.01,
+        alpha: float | str = "auto",
         max_iter: int = 5000,
         tol: float = 1e-5,
         batch_size: int | str = "auto",

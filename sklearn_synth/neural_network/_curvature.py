@@ -6,6 +6,8 @@ NumPy's BLAS belong to the whole process. The rest works on NumPy views of the s
 memory, where a call costs less.
 """
 
+from typing import Any
+
 import numpy as np
 import torch
 from scipy.linalg.blas import saxpy, sdot, sscal
@@ -19,7 +21,34 @@ def _zeros(*shape: int) -> tuple[torch.Tensor, np.ndarray]:
     return tensor, tensor.numpy()
 
 
-class DenseCurvature:
+class Curvature:
+    """An estimate that gives a `direction`, and is copied and pickled as arrays."""
+
+    direction: np.ndarray
+
+    def __init__(self, gradient: np.ndarray) -> None:
+        self._gradient_tensor, self._gradient = _zeros(len(gradient))
+        self._gradient[:] = gradient
+
+    def update(self, length: float, gradient: np.ndarray) -> None:
+        """Learn from a step of ``length * direction`` that ended at `gradient`."""
+        raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, Any]:
+        items = vars(self).items()
+        return {k: v for k, v in items if not isinstance(v, torch.Tensor | tuple)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Arrays are filled in place, as they share their memory with tensors.
+        type(self).__init__(self, state["_gradient"])
+        for name, value in state.items():
+            if isinstance(value, np.ndarray):
+                getattr(self, name)[:] = value
+            else:
+                setattr(self, name, value)
+
+
+class DenseCurvature(Curvature):
     """Self-scaled BFGS.
 
     A network's loss gets flatter as training goes on. Plain BFGS keeps its early, short
@@ -27,24 +56,22 @@ class DenseCurvature:
     """
 
     def __init__(self, gradient: np.ndarray) -> None:
+        super().__init__(gradient)
         n = len(gradient)
         # The estimate is ``scale * (matrix + left.T @ right)``. `right` lies below
         # `matrix`, so that one product multiplies both by the gradient.
         self._stack, stack = _zeros(n + _PENDING, n)
         np.fill_diagonal(stack, 1)
-        self._right = stack[n:]
+        self._matrix, self._right = stack[:n], stack[n:]
         left, self._left = _zeros(_PENDING, n)
         self._left_columns = left.T
         self._scale, self._n_pending = 1.0, 0
-        self._gradient_tensor, self._gradient = _zeros(n)
         self._product, product = _zeros(n + _PENDING)
         self._head, self._tail = self._product.split([n, _PENDING])
         self._unscaled = product[:n]
-        self._gradient[:] = gradient
         self.direction = -self._gradient
 
     def update(self, length: float, gradient: np.ndarray) -> None:
-        """Learn from a step of ``length * direction`` that ended at `gradient`."""
         old, current = self.direction, self._gradient
         slope = sdot(current, old)
         change = np.subtract(gradient, current, dtype=np.float32)
@@ -79,7 +106,7 @@ class DenseCurvature:
             self._scale, self._n_pending = self._scale / scale, 0
 
 
-class LimitedCurvature:
+class LimitedCurvature(Curvature):
     """L-BFGS: an estimate from the latest steps alone, in linear memory.
 
     Each loop of the usual two-loop recursion solves a system with the triangular matrix
@@ -88,6 +115,7 @@ class LimitedCurvature:
     """
 
     def __init__(self, gradient: np.ndarray) -> None:
+        super().__init__(gradient)
         n = len(gradient)
         memory = min(max(2**14 // n, 12), 40)
         # Rings of rows. Each step is divided by its product with its own change.
@@ -99,13 +127,10 @@ class LimitedCurvature:
         self._inverse = np.zeros((memory, memory), np.float32)
         self._oldest, self._scale = 0, 1.0
         self._shares_tensor, self._shares = _zeros(memory)
-        self._gradient_tensor, self._gradient = _zeros(n)
         self._direction_tensor, self.direction = _zeros(n)
-        self._gradient[:] = gradient
         self.direction -= self._gradient
 
     def update(self, length: float, gradient: np.ndarray) -> None:
-        """Learn from a step of ``length * direction`` that ended at `gradient`."""
         steps, step_columns, changes, change_columns = self._rings
         shares, direction = self._shares_tensor, self._direction_tensor
         change = np.subtract(gradient, self._gradient, dtype=np.float32)

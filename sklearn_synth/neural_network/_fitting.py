@@ -1,6 +1,7 @@
 """From an estimator's parameters and its checked rows to trained weights."""
 
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ from sklearn.base import is_classifier, is_regressor
 
 from sklearn_synth._random import derive_generator, derive_seed, resolve_seed
 from sklearn_synth.neural_network._adam import Adam, AdamState
-from sklearn_synth.neural_network._objective import Problem
+from sklearn_synth.neural_network._objective import Penalty, Problem
 from sklearn_synth.neural_network._parameters import check_device
-from sklearn_synth.neural_network._quasi_newton import QuasiNewton
+from sklearn_synth.neural_network._quasi_newton import QuasiNewton, QuasiNewtonState
 from sklearn_synth.neural_network._rows import Rows
 from sklearn_synth.neural_network._scaling import Scaling
 from sklearn_synth.neural_network._training import (
@@ -20,6 +21,7 @@ from sklearn_synth.neural_network._training import (
     hold_out,
     train,
 )
+from sklearn_synth.neural_network._tuning import FALLBACK_ALPHA, choose_penalty
 
 if TYPE_CHECKING:
     from sklearn_synth.neural_network._base import BaseMLP
@@ -34,7 +36,9 @@ class Checkpoint(NamedTuple):
     scaling: Scaling
     standardize: bool
     streamed: bool  # Whether all training so far was by partial_fit.
-    adam: AdamState | None
+    solver: AdamState | QuasiNewtonState | None
+    penalty: Penalty
+    tuned_on: float | None  # The weight of the rows that chose the penalty, if any did.
 
 
 class Fitting:
@@ -65,31 +69,38 @@ class Fitting:
                 stratify=is_classifier(model) and not model._multilabel,
                 seed=derive_seed(self._seed, "validation"),
             )
+        self.n_rows = len(rows.Y)
         if self.solver == "lbfgs" or len(rows.Y) <= self._batch_size:
             rows = rows.merged()
         units = scaling = self._measure(rows)
         if not isinstance(rows.X, np.ndarray):
             scaling = units.keeping_sparsity()
-        if self._earlier is None:
-            start = self._draw()
-        else:
-            start = scaling.unfold(architecture, self._resume(self._earlier, units))
         device = check_device(model.device)
-        problem = Problem(
-            architecture, scaling.standardize(rows), float(model.alpha), device
+        problem = Problem(architecture, scaling.standardize(rows), Penalty(0), device)
+        penalty, tuned_on, start = self._choose_penalty(problem)
+        # A chosen penalty keeps its strength per row, however small a batch is.
+        share = rows.weights.sum() / tuned_on if self._partial and tuned_on else 1.0
+        problem = replace(
+            problem, penalty=penalty._replace(alpha=share * penalty.alpha)
         )
+        if self._earlier is not None:
+            start = scaling.unfold(architecture, self._resume(self._earlier, units))
+        elif start is None or self.solver == "adam":
+            start = self._draw()
         validation = held_out and Validation(
             architecture, scaling.standardize(held_out)
         )
         solve = self._run_quasi_newton if self.solver == "lbfgs" else self._run_adam
-        outcome, adam = solve(problem, start, validation)
+        outcome, state = solve(problem, start, validation)
 
         parameters = scaling.fold(architecture, outcome.parameters)
         if not np.isfinite(parameters).all():
             raise ValueError(
                 "Training diverged: the weights overflow. Rescale X and y."
             )
-        checkpoint = Checkpoint(units, model.standardize, self._streamed, adam)
+        checkpoint = Checkpoint(
+            units, model.standardize, self._streamed, state, penalty, tuned_on
+        )
         return parameters, outcome, checkpoint
 
     def _choose_solver(self, n_rows: int) -> str:
@@ -110,6 +121,21 @@ class Fitting:
                 stacklevel=6,
             )
         return solver
+
+    def _choose_penalty(
+        self, problem: Problem
+    ) -> tuple[Penalty, float | None, np.ndarray | None]:
+        """Return the penalty, the weight that chose it, and weights that suit it."""
+        model, earlier = self._model, self._earlier
+        if model.alpha != "auto":
+            return Penalty(float(model.alpha)), None, None
+        if earlier and earlier.tuned_on:
+            return earlier.penalty, earlier.tuned_on, None
+        if self._partial:
+            return Penalty(FALLBACK_ALPHA), None, None
+        rng = derive_generator(self._seed, "penalty")
+        penalty, start = choose_penalty(problem, float(model.tol), rng)
+        return penalty, problem.rows.weights.sum(), start
 
     def _measure(self, rows: Rows) -> Scaling:
         """Return the units to train in."""
@@ -143,10 +169,12 @@ class Fitting:
 
     def _run_quasi_newton(
         self, problem: Problem, start: np.ndarray, validation: Validation | None
-    ) -> tuple[Outcome, AdamState | None]:
+    ) -> tuple[Outcome, QuasiNewtonState | None]:
         model = self._model
         tol, n_idle = float(model.tol), float(model.n_iter_no_change)
         solver = QuasiNewton(problem, start, tol=tol, window=n_idle)
+        if self._earlier and isinstance(self._earlier.solver, QuasiNewtonState):
+            solver.resume(self._earlier.solver)
         # An epoch is many steps. Ten single ones do not get across a plateau.
         patience = Patience(10 * n_idle, tol) if validation else None
         outcome = train(solver, model.max_iter, patience, validation, model.verbose)
@@ -155,7 +183,9 @@ class Fitting:
                 shortfall=f"when it stalled, with a gradient of "
                 f"{solver.stuck_at:.2g}. Use standardize=True."
             )
-        return outcome, None
+        # The state can be far larger than the network, so it is kept only for use.
+        unfinished = model.warm_start and len(outcome.losses) == model.max_iter
+        return outcome, solver.state if unfinished else None
 
     def _run_adam(
         self, problem: Problem, start: np.ndarray, validation: Validation | None
@@ -163,10 +193,11 @@ class Fitting:
         model, earlier = self._model, self._earlier
         epoch = len(model.loss_curve_) if earlier else 0
         rng = derive_generator(self._seed, "batches", epoch) if model.shuffle else None
+        state = earlier and earlier.solver
         adam = Adam(
             problem,
             start,
-            (earlier and earlier.adam) or AdamState.start(len(start)),
+            state if isinstance(state, AdamState) else AdamState.start(len(start)),
             batch_size=self._batch_size,
             learning_rate=float(model.learning_rate_init),
             rng=rng,

@@ -12,6 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+# Held-out probabilities count as at least this, so that no one row decides a choice.
+_FLOOR = 1e-3
+
 
 class Loss(Protocol):
     """A weighted sum over rows."""
@@ -26,6 +29,12 @@ class Loss(Protocol):
         self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
     ) -> float:
         """Return what the estimator's ``score`` would."""
+
+    def predict(self, outputs: Tensor) -> Tensor:
+        """Return the expected targets."""
+
+    def row_losses(self, predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Return each held-out row's loss. These arrays are rows by outputs."""
 
 
 class LogisticLoss:
@@ -52,6 +61,12 @@ class LogisticLoss:
     ) -> float:
         return np.average(((outputs > 0) == targets).all(axis=0), weights=weights)
 
+    def predict(self, outputs: Tensor) -> Tensor:
+        return outputs.sigmoid()
+
+    def row_losses(self, predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return -np.log(np.maximum(1 - abs(targets - predicted), _FLOOR)).sum(axis=1)
+
 
 class SoftmaxLoss:
     """Cross-entropy with one logit for each of several exclusive classes."""
@@ -77,6 +92,12 @@ class SoftmaxLoss:
         self, outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
     ) -> float:
         return np.average(outputs.argmax(0) == targets.argmax(0), weights=weights)
+
+    def predict(self, outputs: Tensor) -> Tensor:
+        return outputs.softmax(0)
+
+    def row_losses(self, predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return -np.log(np.maximum((targets * predicted).sum(axis=1), _FLOOR))
 
 
 class SquaredLoss:
@@ -107,6 +128,12 @@ class SquaredLoss:
         # As r2_score has it, a constant target scores 0.
         share = np.divide(unexplained, total, out=np.ones_like(total), where=total > 0)
         return 1 - share.mean()
+
+    def predict(self, outputs: Tensor) -> Tensor:
+        return outputs
+
+    def row_losses(self, predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return np.square(targets - predicted).sum(axis=1)
 
 
 # By the name of the output activation.

@@ -67,13 +67,6 @@ class Architecture:
                 above[:-1] *= 2
         return flat
 
-    def decay(self, strength: float) -> np.ndarray:
-        """Return each parameter's penalty: `strength`, and zero for a bias."""
-        flat = np.full(self.n_parameters, strength, dtype=np.float64)
-        for bias in self.unpack(flat)[1]:
-            bias[:] = 0
-        return flat
-
 
 class Network:
     """Parameters and their gradient as tensors, with reusable working space.

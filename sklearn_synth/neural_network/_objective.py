@@ -1,6 +1,7 @@
 """What a solver minimises: the penalised loss on the training rows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,16 +17,23 @@ _BLOCK_CELLS = {"cpu": 2**17, "cuda": 2**27}
 _MIN_BLOCK_ROWS = 512
 
 
+class Penalty(NamedTuple):
+    """``alpha * sum(W**2) / (2 * n)``, where ``n`` is the sum of the row weights.
+
+    The squares of the weights that leave an input are multiplied by its factor.
+    """
+
+    alpha: float
+    factors: np.ndarray | float = 1.0
+
+
 @dataclass(frozen=True)
 class Problem:
-    """Minimise the weighted mean loss plus ``alpha * sum(W**2) / (2 * n)``.
-
-    ``n`` is the sum of the row weights.
-    """
+    """Minimise the weighted mean loss plus the penalty."""
 
     architecture: Architecture
     rows: Rows
-    alpha: float
+    penalty: Penalty
     device: torch.device
 
     def table(self, total: float = 1.0) -> np.ndarray:
@@ -35,7 +43,12 @@ class Problem:
 
     def decay(self) -> np.ndarray:
         """Return the penalty's curvature along each parameter."""
-        return self.architecture.decay(self.alpha / self.rows.weights.sum())
+        decay = np.zeros(self.architecture.n_parameters)
+        coefs, _ = self.architecture.unpack(decay)
+        for coef in coefs:
+            coef[:] = self.penalty.alpha / self.rows.weights.sum()
+        coefs[0] *= np.reshape(self.penalty.factors, (-1, 1))
+        return decay
 
 
 class Objective:

@@ -15,7 +15,7 @@ CONSTRAINTS: dict[str, list] = {
     "hidden_layer_sizes": ["array-like", COUNT],
     "activation": [StrOptions(set(ACTIVATIONS))],
     "solver": [StrOptions({"auto", "lbfgs", "adam"})],
-    "alpha": [NON_NEGATIVE],
+    "alpha": [StrOptions({"auto"}), NON_NEGATIVE],
     "max_iter": [COUNT],
     "tol": [NON_NEGATIVE],
     "batch_size": [StrOptions({"auto"}), COUNT],
@@ -42,13 +42,16 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
         minibatches. "auto" takes "adam" above 20,000 rows, or if a parameter that
         only Adam uses is set, and "lbfgs" otherwise.
 
-    alpha : float, default=0.01
+    alpha : float or "auto", default="auto"
         Strength of the penalty ``alpha * sum(W**2) / (2 * n)`` on the weights, where
-        ``n`` is the number of rows, or their total weight.
+        ``n`` is the number of rows, or their total weight. "auto" chooses it by
+        cross-validation on the training rows, and raises it for features that prove
+        useless; see :ref:`the guide <self_tuning>`.
 
     max_iter : int, default=5000
         The most steps of "lbfgs", or epochs of "adam". Reaching it gives a
-        :class:`~sklearn.exceptions.ConvergenceWarning`.
+        :class:`~sklearn.exceptions.ConvergenceWarning`. The search of
+        ``alpha="auto"`` comes before these, and is not counted.
 
     tol : float, default=1e-5
         "lbfgs" stops when no entry of the gradient exceeds `tol`, or when
@@ -90,7 +93,7 @@ PARAMETERS_DOC = """hidden_layer_sizes : int or array-like of int, default=(12, 
         Whether to show a progress bar.
 
     random_state : int, RandomState, Generator or None, default=None
-        Seeds the first weights, the minibatches and the validation split."""
+        Seeds the first weights, the folds, the minibatches and the validation split."""
 
 ATTRIBUTES_DOC = """coefs_ : list of ndarray of shape (fan_in, fan_out)
         Each layer's weights.
@@ -98,9 +101,19 @@ ATTRIBUTES_DOC = """coefs_ : list of ndarray of shape (fan_in, fan_out)
     intercepts_ : list of ndarray of shape (fan_out,)
         Each layer's biases.
 
+    alpha_ : float
+        The strength of the penalty: `alpha`, or what "auto" chose.
+
+    penalty_factors_ : ndarray of shape (`n_features_in_`,)
+        What `alpha_` is multiplied by for the weights that leave each feature. All are
+        1, unless "auto" found it better to suppress some features.
+
     loss_ : float
         The penalised training loss, in the units trained on. For "adam" it is the
         mean over an epoch's minibatches.
+
+    best_loss_ : float or None
+        The lowest loss in `loss_curve_`; None with early stopping.
 
     loss_curve_ : list of float
         The loss after each iteration.
@@ -116,6 +129,9 @@ ATTRIBUTES_DOC = """coefs_ : list of ndarray of shape (fan_in, fan_out)
 
     n_iter_ : int
         The number of iterations of the latest call.
+
+    t_ : int
+        The number of rows that the solver has seen, over all iterations and calls.
 
     n_layers_ : int
         The number of layers, with the input and the output.

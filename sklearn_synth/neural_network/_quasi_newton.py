@@ -2,12 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy.linalg.blas import get_blas_funcs, isamax
 
-from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
+from sklearn_synth.neural_network._curvature import (
+    Curvature,
+    DenseCurvature,
+    LimitedCurvature,
+)
 from sklearn_synth.neural_network._line_search import Point, Step, search_line
 from sklearn_synth.neural_network._objective import Objective, Problem
 
@@ -35,6 +41,15 @@ def _opening_steps(n_parameters: int) -> float:
     return max(60, n_parameters // 4)
 
 
+class QuasiNewtonState(NamedTuple):
+    """What the solver has learned about an objective, and the loss that it reached."""
+
+    curvature: Curvature | None
+    opening: float
+    trial: float
+    loss: float
+
+
 class QuasiNewton:
     """BFGS with a line search. Iterating yields the loss after each step.
 
@@ -52,7 +67,7 @@ class QuasiNewton:
         self._opening = _opening_steps(len(parameters))
         self._trial = 1.0
         self._history: list[float] = []
-        self._curvature: DenseCurvature | LimitedCurvature | None = None
+        self._curvature: Curvature | None = None
         self._parameters = parameters
         self.loss = math.inf
         self.stuck_at: float | None = None
@@ -60,6 +75,17 @@ class QuasiNewton:
     @property
     def parameters(self) -> np.ndarray:
         return self._parameters.astype(np.float64)
+
+    @property
+    def state(self) -> QuasiNewtonState:
+        return QuasiNewtonState(self._curvature, self._opening, self._trial, self.loss)
+
+    def resume(self, state: QuasiNewtonState) -> None:
+        """Go on from an earlier run, unless the objective or the weights differ."""
+        loss = Objective(self._problem, torch.float32)(self._parameters).value
+        if math.isclose(loss, state.loss, rel_tol=1e-5):
+            self._curvature = copy(state.curvature)
+            self._opening, self._trial = state.opening, state.trial
 
     def __iter__(self) -> Iterator[float]:
         yield from self._descend(torch.float32)
@@ -102,7 +128,7 @@ class QuasiNewton:
         if slope > (_STEEP_ON_KINKS if kinks else _STEEP) * max(self._tol, _USUAL_TOL):
             self.stuck_at = slope
 
-    def _start_curvature(self, point: Point) -> DenseCurvature | LimitedCurvature:
+    def _start_curvature(self, point: Point) -> Curvature:
         kind = LimitedCurvature if self._opening > 0 else DenseCurvature
         return kind(point.gradient)
 

@@ -34,7 +34,7 @@ class Rows(NamedTuple):
         return rows if weights.all() else rows.take(np.flatnonzero(weights))
 
     def take(self, index: np.ndarray) -> Self:
-        """Return the rows at the given positions."""
+        """Return the rows at the given positions, or under the mask."""
         return type(self)(self.X[index], self.Y[index], self.weights[index])
 
     def merged(self) -> Self:
@@ -46,6 +46,9 @@ class Rows(NamedTuple):
         if not isinstance(self.X, np.ndarray):
             return self
         cells = np.ascontiguousarray(np.hstack([self.X, self.Y], dtype=np.float64))
-        keys = cells.view(f"V{cells[0].nbytes}").ravel()
+        return self.merged_by(cells.view(f"V{cells[0].nbytes}").ravel())
+
+    def merged_by(self, keys: np.ndarray) -> Self:
+        """Return the first row of each key, with the total weight of its rows."""
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         return self.take(first)._replace(weights=np.bincount(group, self.weights))

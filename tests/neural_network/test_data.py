@@ -48,7 +48,9 @@ def test_any_labels_give_the_same_predictions(moons, labels, container):
 def test_frame_with_three_text_classes(early_stopping, seed):
     iris = load_iris(as_frame=True)
     y = pd.Series(iris.target_names[iris.target])
-    model = TorchMLPClassifier(early_stopping=early_stopping, random_state=seed)
+    model = TorchMLPClassifier(
+        alpha=0.01, early_stopping=early_stopping, random_state=seed
+    )
     assert model.fit(iris.data, y).score(iris.data, y) > 0.9
     assert list(model.classes_) == list(iris.target_names)
     assert list(model.feature_names_in_) == list(iris.data.columns)
@@ -86,7 +88,9 @@ def test_large_sparse_input_is_learned_without_a_dense_copy(solver):
     X, y = sparse.hstack([sparse.csr_array(stamp), words]).tocsr(), stamp[:, 0] % 1e9
     y = y > np.median(y)
     options = {"learning_rate_init": 0.02} if solver == "adam" else {}
-    model = TorchMLPClassifier(2, solver=solver, tol=1e-2, random_state=0, **options)
+    model = TorchMLPClassifier(
+        2, alpha=0.01, solver=solver, tol=1e-2, random_state=0, **options
+    )
     assert model.fit(X, y).score(X, y) > 0.9
 
 
@@ -108,7 +112,7 @@ def test_the_units_of_the_target_do_no_harm():
 
 def test_multilabel():
     X, Y = make_multilabel_classification(150, 8, n_classes=4, random_state=0)
-    model = TorchMLPClassifier(random_state=0).fit(X, sparse.csr_array(Y))
+    model = TorchMLPClassifier(alpha=0.01, random_state=0).fit(X, sparse.csr_array(Y))
     assert model.score(X, Y) > 0.9
     assert_array_equal(model.predict(X), model.predict_proba(X) > 0.5)
     assert_allclose(np.exp(model.predict_log_proba(X)), model.predict_proba(X))

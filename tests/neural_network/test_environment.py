@@ -24,7 +24,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 @pytest.mark.parametrize("settings", SOLVERS)
 def test_fits_in_threads_equal_fits_in_turn(moons, same_model, settings):
     def fit(seed):
-        return TorchMLPClassifier(random_state=seed, **settings).fit(*moons)
+        return TorchMLPClassifier(4, random_state=seed, **settings).fit(*moons)
 
     pools = threadpool_info()
     with ThreadPoolExecutor(4) as pool:

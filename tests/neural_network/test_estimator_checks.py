@@ -9,9 +9,9 @@ from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
     "settings",
     [
         {},
-        {"solver": "lbfgs"},
+        {"solver": "lbfgs", "alpha": 1.0},
         # Adam's default step takes thousands of epochs on the checks' tiny tables.
-        {"solver": "adam", "learning_rate_init": 0.02, "tol": 1e-3},
+        {"solver": "adam", "alpha": 0.01, "learning_rate_init": 0.02, "tol": 1e-3},
     ],
     ids=["auto", "lbfgs", "adam"],
 )

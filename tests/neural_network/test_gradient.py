@@ -13,7 +13,7 @@ from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
 from sklearn_synth.neural_network._adam import Adam, AdamState
 from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
 from sklearn_synth.neural_network._network import Architecture
-from sklearn_synth.neural_network._objective import Objective, Problem
+from sklearn_synth.neural_network._objective import Objective, Penalty, Problem
 from sklearn_synth.neural_network._rows import Rows
 
 FUNCTIONS = {
@@ -42,16 +42,20 @@ def draw_problem(activation, output, n_outputs, *, hidden=(5, 4), n_rows=37):
     architecture = Architecture((3, *hidden, n_outputs), activation, output)
     rows = Rows(X, Y, rng.uniform(0.1, 3, n_rows))
     parameters = rng.normal(size=architecture.n_parameters)
-    return Problem(architecture, rows, 0.7, torch.device("cpu")), parameters
+    return Problem(
+        architecture, rows, Penalty(0.7, np.array([1, 9, 0.5])), torch.device("cpu")
+    ), parameters
 
 
 def autograd_loss(problem, parameters):
     X, Y, weights = map(torch.tensor, problem.rows)
     units, penalty = X, 0
+    alpha, factors = problem.penalty.alpha, torch.tensor(problem.penalty.factors)
     for layer in problem.architecture.layers(parameters):
         outputs = units @ layer[:-1] + layer[-1]
         units = FUNCTIONS[problem.architecture.activation](outputs)
-        penalty += problem.alpha / 2 * layer[:-1].square().sum()
+        penalty += alpha / 2 * (factors * layer[:-1].square().sum(1)).sum()
+        factors = 1
     losses = ROW_LOSSES[problem.architecture.output](outputs, Y)
     return (losses @ weights + penalty) / weights.sum()
 
@@ -81,7 +85,7 @@ def test_gradient_for_any_layout_and_number_of_blocks(container, hidden, n_rows)
         "tanh", "softmax", 3, hidden=hidden, n_rows=n_rows
     )
     rows = problem.rows._replace(X=container(problem.rows.X))
-    held = Problem(problem.architecture, rows, problem.alpha, problem.device)
+    held = Problem(problem.architecture, rows, problem.penalty, problem.device)
     assert_matches_autograd(Objective(held, torch.float64)(parameters), problem, 1e-11)
 
 

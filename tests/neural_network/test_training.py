@@ -14,7 +14,12 @@ from sklearn.datasets import make_circles
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import train_test_split
 
-from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor, make_spirals
+from sklearn_synth import (
+    TorchMLPClassifier,
+    TorchMLPRegressor,
+    make_curve,
+    make_spirals,
+)
 from sklearn_synth._random import derive_seed
 
 QUICK_ADAM = {"solver": "adam", "learning_rate_init": 0.02, "tol": 1e-3}
@@ -115,20 +120,17 @@ def test_early_stopping_keeps_the_best_weights(task, settings):
 @pytest.mark.parametrize("seed", range(4))
 def test_early_stopping_gets_across_a_plateau(seed):
     X, y = make_spirals(600, noise=0.03, random_state=0)
-    model = TorchMLPClassifier(early_stopping=True, random_state=seed)
+    model = TorchMLPClassifier(alpha=0.01, early_stopping=True, random_state=seed)
     assert model.fit(X, y).score(X, y) > 0.93
 
 
 def test_early_stopping_ends_the_fit_of_noise_early():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(200, 5)), rng.normal(size=200)
-    stopped = TorchMLPRegressor(early_stopping=True, random_state=0).fit(X, y)
+    model = TorchMLPRegressor(alpha=0.01, random_state=0)
+    stopped = clone(model).set_params(early_stopping=True).fit(X, y)
     assert stopped.n_iter_ < 150
-    assert (
-        stopped.score(X, y)
-        < 0.3
-        < TorchMLPRegressor(random_state=0).fit(X, y).score(X, y)
-    )
+    assert stopped.score(X, y) < 0.3 < model.fit(X, y).score(X, y)
 
 
 @pytest.mark.parametrize("y", [[0, 1], [0] * 29 + [1]])
@@ -146,6 +148,46 @@ def test_warm_start_resumes_where_the_fit_ended(task):
     assert model.loss_ == pytest.approx(loss, rel=1e-3)
     with pytest.raises(ValueError, match="hidden_layer_sizes"):
         model.set_params(hidden_layer_sizes=3).fit(X, y)
+
+
+@pytest.mark.parametrize("alpha", [0.01, "auto"])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_warm_started_steps_equal_one_fit(alpha):
+    X, y = make_curve(random_state=0)
+    whole = TorchMLPRegressor(alpha=alpha, max_iter=300, random_state=0)
+    stepped = clone(whole).set_params(max_iter=1, warm_start=True)
+    for _ in range(300):
+        stepped.fit(X, y)
+    whole.fit(X, y)
+    assert stepped.loss_ == pytest.approx(whole.loss_, rel=0.02)
+    assert_allclose(stepped.loss_curve_[:20], whole.loss_curve_[:20], rtol=1e-3)
+
+
+@pytest.mark.parametrize("max_iter", [20, 70], ids=["limited", "dense"])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_curvature_survives_a_pickle_and_is_dropped_for_other_rows(task, max_iter):
+    model, X, y = task
+    model.set_params(alpha=0.01, max_iter=max_iter, warm_start=False)
+    whole = clone(model).set_params(max_iter=max_iter + 5).fit(X, y)
+    without_curvature = clone(model).fit(X, y).set_params(warm_start=True, max_iter=5)
+    model.set_params(warm_start=True).fit(X, y).set_params(max_iter=5)
+    saved = pickle.dumps(model)
+    assert b"torch" not in saved
+    assert_allclose(pickle.loads(saved).fit(X, y).loss_curve_, whole.loss_curve_, 1e-4)
+    assert (
+        model.fit(X[:99], y[:99]).loss_ == without_curvature.fit(X[:99], y[:99]).loss_
+    )
+
+
+def test_attributes_of_scikit_learns_networks(task):
+    model, X, y = task
+    model.set_params(**QUICK_ADAM).fit(X, y)
+    assert model.best_loss_ == min(model.loss_curve_)
+    assert model.t_ == model.n_iter_ * 200
+    assert step(model, X[:7], y[:7]).t_ == (len(model.loss_curve_) - 1) * 200 + 7
+    model.set_params(early_stopping=True).fit(X, y)
+    assert model.best_loss_ is None
+    assert model.t_ == model.n_iter_ * 180
 
 
 def test_partial_fits_are_the_epochs_of_one_fit(task):
@@ -218,7 +260,7 @@ def test_module_gives_the_same_outputs_and_reloads(task, activation):
 def test_partial_fit_goes_on_from_the_function_that_fit_found(shift, n_rows):
     X = np.linspace(0, 3, 30)[:, np.newaxis]
     y = X[:, 0] ** 2
-    model = TorchMLPRegressor(3, tol=1e-2, random_state=0)
+    model = TorchMLPRegressor(3, alpha=0.01, tol=1e-2, random_state=0)
     before = model.fit(X, y).predict(X)
     # Steps this short learn nothing, whatever the new rows are.
     model.set_params(learning_rate_init=1e-9)
@@ -236,7 +278,7 @@ def test_partial_fit_does_not_ignore_a_change_of_standardize(task):
 @pytest.mark.parametrize("seed", range(3))
 def test_deep_logistic_networks_do_not_stop_on_the_first_plateau(seed):
     X, y = make_circles(200, random_state=0)
-    model = TorchMLPClassifier((12,) * 4, "logistic", random_state=seed)
+    model = TorchMLPClassifier((12,) * 4, "logistic", alpha=0.01, random_state=seed)
     assert model.fit(X, y).score(X, y) > 0.95
 
 
@@ -258,7 +300,7 @@ def test_a_stall_on_a_steep_slope_is_not_called_convergence(moons):
 )
 def test_numpy_scalars_act_as_their_values(moons, same_model, setting):
     plain = {name: value.item() for name, value in setting.items()}
-    model = TorchMLPClassifier(early_stopping=True, random_state=0)
+    model = TorchMLPClassifier(alpha=0.01, early_stopping=True, random_state=0)
     expected = clone(model).set_params(**plain).fit(*moons)
     assert same_model(model.set_params(**setting).fit(*moons), expected)
 

@@ -1,0 +1,203 @@
+"""The choice of the penalty for ``alpha="auto"``.
+
+Short fits on three folds judge each candidate. From ``alpha=1`` the search walks up or
+down by a constant factor while the held-out loss falls, each fit starting from its
+neighbour's weights.
+
+There are two kinds of penalty. The uniform one treats all inputs alike. The adaptive
+one raises the penalty of inputs whose weights are small, in rounds, which removes
+useless columns; it is the adaptive ridge of Grandvalet (1998), "Least absolute
+shrinkage is equivalent to quadratic penalization", with a steeper power.
+"""
+
+import math
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from sklearn_synth.neural_network._folds import independent_rows, split
+from sklearn_synth.neural_network._inference import forward
+from sklearn_synth.neural_network._losses import LOSSES
+from sklearn_synth.neural_network._objective import Penalty, Problem
+from sklearn_synth.neural_network._quasi_newton import QuasiNewton
+from sklearn_synth.neural_network._rows import Rows
+
+# The penalty where cross-validation is impossible or needless.
+FALLBACK_ALPHA = 0.01
+_MIN_ROWS, _MAX_ROWS, _SAMPLE_ROWS = 10, 20_000, 4000
+_AMPLE_ROWS_PER_PARAMETER = 50
+
+_N_FOLDS = 3
+# A candidate's alpha is _FACTOR ** level: from 0.001 to 1,000.
+_FACTOR, _MAX_LEVEL = math.sqrt(10), 6
+# The steps in each round: of a fold's first fit, of its later ones, and on all rows.
+_FIRST_ROUNDS, _LATER_ROUNDS, _FINAL_ROUNDS = (20, 20, 20, 50), (20, 30), (30, 30)
+# The standard errors by which the loss must fall, to move up or down a level. A fold
+# has fewer rows than the final fit, and so leans to too simple a network.
+_EVIDENCE = {1: 1.5, -1: 0.75}
+# Units that a penalty has zeroed get no gradient. This share of the random first
+# weights is added to revive them.
+_REVIVAL = 0.6
+
+
+class Trial(NamedTuple):
+    """A candidate penalty, with the folds' networks and their held-out losses."""
+
+    level: int
+    adaptive: bool
+    networks: list[np.ndarray]
+    losses: np.ndarray  # of each row
+    constant: bool  # Whether the penalty has flattened every network.
+
+
+def choose_penalty(
+    problem: Problem, tol: float, rng: np.random.Generator
+) -> tuple[Penalty, np.ndarray | None]:
+    """Return a penalty for the problem, and parameters near its minimum if known."""
+    rows, n_rows = problem.rows, len(problem.rows.Y)
+    if n_rows > _MAX_ROWS:
+        if n_rows > _AMPLE_ROWS_PER_PARAMETER * problem.architecture.n_parameters:
+            return Penalty(FALLBACK_ALPHA), None
+        rows = rows.take(rng.choice(n_rows, _SAMPLE_ROWS, replace=False))
+    share = len(rows.Y) / n_rows
+    rows = independent_rows(rows, rng)
+    if len(rows.Y) < _MIN_ROWS:
+        return Penalty(FALLBACK_ALPHA), None
+    unit = rows.weights.mean()
+    rows = rows._replace(weights=rows.weights / unit)
+    penalty, parameters = Search(replace(problem, rows=rows), tol, rng).run()
+    # A sample can miss a signal that all the rows show, so its choice is weakened.
+    return penalty._replace(alpha=float(penalty.alpha * unit * share)), parameters
+
+
+class Search:
+    """Cross-validation of penalties, on independent rows whose weights average 1."""
+
+    def __init__(self, problem: Problem, tol: float, rng: np.random.Generator) -> None:
+        self._problem, self._tol = problem, max(tol, 1e-4)
+        self._architecture = architecture = problem.architecture
+        self._loss = LOSSES[architecture.output]
+        self._folds = split(problem.rows, _N_FOLDS, rng)
+        weights = np.concatenate([held_out.weights for _, held_out in self._folds])
+        self._shares = weights / weights.sum()
+        self._starts = [architecture.initialize(rng, biases=True) for _ in self._folds]
+        for start in self._starts:
+            # Steep first units find fine structure before the penalty flattens them.
+            architecture.layers(start)[0][:] *= 3
+        Y, weights = problem.rows.Y, problem.rows.weights
+        guess = np.average(Y, axis=0, weights=weights)
+        self._guessing = np.average(self._loss.row_losses(guess, Y), weights=weights)
+        self._spread = Y.std(axis=0).max()
+        self._mean_losses: dict[tuple[int, bool], float] = {}
+
+    def run(self) -> tuple[Penalty, np.ndarray]:
+        """Return the best penalty, and a network that has begun to train with it."""
+        best = self._walk(self._try(0, adaptive=True))
+        if max(self._factors(network).max() for network in best.networks) > 10:
+            # The uniform penalty is the safer one, and wins unless it is clearly worse.
+            uniform = self._try(best.level, adaptive=False, neighbour=best)
+            if not self._beats(best, uniform, 2.0):
+                uniform = self._walk(uniform)
+                best = best if self._beats(best, uniform, 0.5) else uniform
+
+        rows = self._problem.rows.merged()
+        start = min(best.networks, key=lambda n: self._judge(n, rows)[0] @ rows.weights)
+        factors = self._factors(*best.networks) if best.adaptive else 1.0
+        penalty = Penalty(_FACTOR ** self._interpolate(best), factors)
+        start = start + _REVIVAL * self._starts[0]
+        return self._train(rows, penalty, start, _FINAL_ROUNDS, best.adaptive)
+
+    def _walk(self, start: Trial) -> Trial:
+        """Return the best trial on the way up from `start`, or else on the way down."""
+        for direction in (1, -1):
+            best = last = start
+            while abs(last.level + direction) <= _MAX_LEVEL:
+                if last.constant and direction > 0:
+                    break
+                last = self._try(last.level + direction, last.adaptive, last)
+                # The loss is level where networks memorise, and where they are flat.
+                memorises = self._shares @ last.losses > self._guessing
+                if self._beats(last, best, _EVIDENCE[direction]):
+                    best = last
+                elif not (memorises if direction > 0 else last.constant):
+                    break
+            if best is not start:
+                break
+        return best
+
+    def _try(self, level: int, adaptive: bool, neighbour: Trial | None = None) -> Trial:
+        """Train a network on each fold, and judge it on the rows held out."""
+        alpha = _FACTOR**level * (1 - 1 / _N_FOLDS) ** 0.75  # Fewer rows resist it.
+        networks, verdicts = [], []
+        for fold, (training, held_out) in enumerate(self._folds):
+            start, penalty = self._starts[fold], Penalty(alpha)
+            if neighbour:
+                known = neighbour.networks[fold]
+                start = known + _REVIVAL * start * (level <= neighbour.level)
+                penalty = Penalty(alpha, self._factors(known) if adaptive else 1.0)
+            rounds = _LATER_ROUNDS if neighbour else _FIRST_ROUNDS
+            networks.append(self._train(training, penalty, start, rounds, adaptive)[1])
+            verdicts.append(self._judge(networks[-1], held_out))
+        by_fold, constant = zip(*verdicts, strict=True)
+        losses = np.concatenate(by_fold)
+        self._mean_losses[level, adaptive] = self._shares @ losses
+        return Trial(level, adaptive, networks, losses, all(constant))
+
+    def _train(
+        self,
+        rows: Rows,
+        penalty: Penalty,
+        parameters: np.ndarray,
+        rounds: tuple[int, ...],
+        adaptive: bool,
+    ) -> tuple[Penalty, np.ndarray]:
+        """Take the steps of each round; an adaptive penalty changes after each."""
+        adaptive = adaptive and rows.X.shape[1] > 1
+        for n_steps in rounds if adaptive else [sum(rounds)]:
+            problem = replace(self._problem, rows=rows, penalty=penalty)
+            solver = QuasiNewton(problem, parameters, tol=self._tol, window=10)
+            list(islice(solver, n_steps))
+            parameters = solver.parameters
+            if adaptive:
+                penalty = penalty._replace(factors=self._factors(parameters))
+        return penalty, parameters
+
+    def _factors(self, *networks: np.ndarray) -> np.ndarray:
+        """Return each input's factor: near 1 if its weights are large, up to 320."""
+        firsts = [self._architecture.layers(network)[0][:-1] for network in networks]
+        # The constant keeps the factors of a flattened network at 1.
+        sizes = np.square(firsts).sum(axis=2).mean(axis=0) + 1e-4
+        relative = sizes / np.average(sizes, weights=sizes)
+        return (1.01 / (relative + 0.01)) ** 1.25
+
+    def _judge(self, network: np.ndarray, rows: Rows) -> tuple[np.ndarray, bool]:
+        """Return each row's loss, and whether the predictions are all alike."""
+        layers, activation = (
+            self._architecture.unpack(network),
+            self._architecture.activation,
+        )
+        predicted = forward(rows.X, *layers, activation, self._loss.predict)
+        constant = predicted.std(axis=0).max() <= 0.01 * self._spread
+        return self._loss.row_losses(predicted, rows.Y), constant
+
+    def _beats(self, trial: Trial, other: Trial, n_errors: float) -> bool:
+        """Tell if the loss is lower by that many standard errors, or by a tenth."""
+        gains = other.losses - trial.losses
+        gain = self._shares @ gains
+        error = np.linalg.norm(self._shares * (gains - gain))
+        needed = min(n_errors * error, 0.1 * (self._shares @ other.losses))
+        return gain > needed + 1e-4 * self._guessing
+
+    def _interpolate(self, best: Trial) -> float:
+        """Return the level at which a parabola through the nearest losses is lowest."""
+        below, at, above = (
+            self._mean_losses.get((best.level + step, best.adaptive), math.nan)
+            for step in (-1, 0, 1)
+        )
+        bend = below + above - 2 * at
+        if math.isnan(bend):
+            return best.level
+        # Less far upwards, where a network can suddenly go flat.
+        return best.level + np.clip((below - above) / max(2 * bend, 1e-12), -0.5, 0.3)
