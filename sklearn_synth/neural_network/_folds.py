@@ -15,8 +15,9 @@ def independent_rows(rows: Rows, rng: np.random.Generator) -> Rows:
     merged, each held-out row would be a combination that the other folds never show.
     """
     if not isinstance(rows.X, np.ndarray):
-        keys = sum(part @ rng.normal(size=part.shape[1]) for part in (rows.X, rows.Y))
-        rows = Rows.weighted(*rows.merged_by(keys))
+        # Only equal rows have the same random projection.
+        of_X, of_Y = (part @ rng.normal(size=part.shape[1]) for part in rows[:2])
+        rows = Rows.weighted(*rows.merged_by(of_X + of_Y))
     rows = rows.merged()
     if not isinstance(rows.X, np.ndarray) or not _repeats_by_chance(rows):
         return rows
