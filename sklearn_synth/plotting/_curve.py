@@ -58,7 +58,8 @@ def draw_study(
     styles = _styles(table["model"], truths)
     groups = [((), table)]
     if panels:
-        groups = list(table.groupby([keys[factor] for factor in panels], sort=False))
+        in_order = [pd.Categorical(keys[f], keys[f].unique()) for f in panels]
+        groups = list(table.groupby(in_order, observed=True))
     n_columns = _count_columns(keys[panels], len(groups))
     n_rows = math.ceil(len(groups) / n_columns)
     size = (7.2, 4.2) if not panels else (3.3 * n_columns + 2.2, 2.9 * n_rows + 0.9)

@@ -1,7 +1,6 @@
 """The best possible model for test rows as they were damaged, and for each scorer."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,30 +23,30 @@ def is_truth(model: Any) -> bool:
 
 
 class Ceiling:
-    """A truth on the test rows of one fold and condition."""
+    """A truth on the test rows of one fold and condition.
+
+    `predictions` are those on the damaged rows. If the truth cannot follow the damage,
+    they are those on the clean rows, and `refusal` says why.
+    """
 
     def __init__(self, truth: Any, clean: Part, test: Side) -> None:
-        self.clean_truth, self.clean, self.test = truth, clean, test
-
-    @cached_property
-    def truth(self) -> Any:
-        """The truth after the damage; raises NotImplementedError if there is none."""
-        corruptors = self.test.corruptors
-        if corruptors and not hasattr(self.clean_truth, "after"):
-            raise NotImplementedError("This truth has no answer after damage.")
-        return self.clean_truth.after(*corruptors) if corruptors else self.clean_truth
-
-    @cached_property
-    def predictions(self) -> Predictions:
-        """Those on the damaged rows if the truth can follow, else on the clean ones."""
+        self.clean_truth, self.refusal = truth, None
         try:
-            return Predictions(self.truth, *self.test.part[:2])
-        except NotImplementedError:
-            return Predictions(self.clean_truth, *self.clean[:2])
+            after = truth.after(*test.corruptors) if test.corruptors else truth
+            self.predictions = Predictions(after, test.part.X, test.part.y)
+        except NotImplementedError as error:
+            self.predictions, self.refusal = Predictions(truth, *clean[:2]), str(error)
+
+    @property
+    def truth(self) -> Any:
+        """The truth after the damage."""
+        if self.is_undamaged:
+            raise NotImplementedError(self.refusal)
+        return self.predictions.model
 
     @property
     def is_undamaged(self) -> bool:
-        return bool(self.test.corruptors) and self.predictions.model is self.clean_truth
+        return self.refusal is not None
 
 
 def best_predictions(truth: Predictions, scorer: Scorer) -> Predictions:

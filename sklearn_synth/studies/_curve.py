@@ -163,7 +163,7 @@ class Curve(Report):
 
     def _report(self) -> tuple[str, pd.DataFrame]:
         names, levels = self.scores["model"].unique(), self.scores["level"].unique()
-        table = self.summary()["test_mean"].unstack("model").loc[levels, names]
+        table = self.summary()["test_mean"].unstack("model").reindex(levels)[names]
         for column in self.scores.filter(regex="^realized_.*_train$"):
             sides = [column, f"{column.removesuffix('train')}test"]
             rates = self.scores.groupby("level")[sides].mean()

@@ -211,9 +211,10 @@ def _resample_test(sampler: Any, train: Part, test: Part, side: str) -> Step:
         with suppress(ValueError):
             return _step(sampler, test)
     pooled = _step(sampler, Part(stack([train.X, test.X]), stack([train.y, test.y])))
-    rows = np.flatnonzero(pooled.rows >= n_train)
-    X, y = take_rows(pooled.X, rows), take_rows(pooled.y, rows)
-    return Step(pooled.corruptor, test.X, test.y, X, y, pooled.rows[rows] - n_train)
+    if pooled.X is not pooled.X_before:  # It picks rows, or changes features too.
+        return _step(sampler, test)
+    y = take_rows(pooled.y, n_train + np.arange(n_test))
+    return Step(pooled.corruptor, test.X, test.y, test.X, y, np.arange(n_test))
 
 
 def _rates(column: str, steps: dict[str, Step]) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import narwhals.stable.v2 as nw
@@ -42,17 +42,19 @@ def copy_of(data: Any) -> Any:
     return data.copy() if hasattr(data, "copy") else data
 
 
-def stack(blocks: list[Any]) -> Any:
+def stack(blocks: Sequence[Any], keep_index: bool = True) -> Any:
     """Join blocks of rows into one container of their kind."""
     first = blocks[0]
     if isinstance(first, pd.DataFrame | pd.Series):
-        return pd.concat(blocks, ignore_index=True)
+        return pd.concat(blocks, ignore_index=not keep_index)
     if sparse.issparse(first):
         return sparse.vstack(blocks, format="csr")
     if isinstance(first, list):
         return [row for block in blocks for row in block]
-    if is_polars_dataframe(first) or is_polars_series(first):
-        return get_polars().concat(blocks, how="vertical")
+    if is_polars_series(first):
+        return stack([series.to_frame() for series in blocks]).to_series()
+    if is_polars_dataframe(first):
+        return get_polars().concat(blocks, how="vertical_relaxed")
     return np.concatenate(blocks)
 
 

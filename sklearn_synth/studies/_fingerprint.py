@@ -6,10 +6,13 @@ Installed code counts by name and version.
 """
 
 import copyreg
+import dis
 import hashlib
 import site
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -114,7 +117,7 @@ def _function_parts(function: FunctionType) -> Any:
         return release, home, function.__qualname__, [] if is_exported else enclosed
     names = sorted(_names(code))
     used = {name: namespace[name] for name in names if name in namespace}
-    reachable = [*used.values(), *enclosed, *map(sys.modules.get, names)]
+    reachable = [*used.values(), *enclosed, *_imports(code, namespace)]
     while reachable:  # such as `scale` in helpers.scale(X)
         module = reachable.pop()
         if isinstance(module, ModuleType) and not _release(module.__name__):
@@ -130,13 +133,31 @@ def _names(code: CodeType) -> set[str]:
     return set(code.co_names).union(*map(_names, nested))
 
 
+def _imports(code: CodeType, namespace: dict[str, Any]) -> Iterator[ModuleType]:
+    """Yield the modules that some code imports only when it runs."""
+    steps = [
+        step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"
+    ]
+    for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            with suppress(ImportError):
+                yield __import__(
+                    step.argval, namespace, None, members.argval, level.argval
+                )
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            yield from _imports(nested, namespace)
+
+
 def _release(module_name: str) -> tuple[str, str] | None:
     """Return the name and version of an installed module, and None for the user's."""
     package = module_name.partition(".")[0]
     module = sys.modules.get(package)
-    file = getattr(module, "__file__", None) or ""
-    is_installed = file.startswith(_INSTALLED) and package != "__main__"
-    if not is_installed and package not in sys.stdlib_module_names:
+    file = getattr(module, "__file__", None)
+    is_installed = (
+        file.startswith(_INSTALLED) if file else package in sys.stdlib_module_names
+    )
+    if not is_installed or package == "__main__":
         return None
     return module_name, str(getattr(module, "__version__", sys.version))
 

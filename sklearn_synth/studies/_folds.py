@@ -54,7 +54,8 @@ class Overlap:
         The variance has the correction of Nadeau and Bengio (2003), "Inference for the
         generalization error". A fold that recurs is averaged first, and counts once.
         """
-        table = values.unstack([-2, -1]).loc[values.index.droplevel([-2, -1]).unique()]
+        in_order = values.index.droplevel([-2, -1]).unique()
+        table = values.unstack([-2, -1]).reindex(in_order)
         cells = table.to_numpy(float)
         if self.splits is not None:
             splits = np.array([self.splits[fold] for fold in table.columns])

@@ -70,7 +70,7 @@ class Grid:
         """Label the levels with text, unless every condition has a number."""
         levels = self.levels(factor)
         is_everywhere = all(factor in part for part in self.parts)
-        if is_everywhere and all(isinstance(level, Real) for level in levels):
+        if is_everywhere and all(isinstance(v, Real) and v == v for v in levels):
             return [(level, level) for level in levels]
         return [(level, _as_text(level)) for level in levels]
 

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn_synth.studies._ceiling import Ceiling
 from sklearn_synth.studies._scoring import Predictions
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
+from sklearn_synth.truth._excess import excess_risk
 
 # The built-in metrics: the loss of `excess_risk`, and the truth that it needs.
 EXCESS = {
@@ -82,14 +83,12 @@ def check_excess(metric: str, ceiling: Ceiling | None) -> None:
             "the truth of the data among the models."
         )
     if ceiling.is_undamaged:
-        try:
-            ceiling.truth  # noqa: B018
-        except NotImplementedError as error:
-            raise ValueError(
-                f"{metric} needs the truth after damage. {error}"
-            ) from error
+        raise ValueError(f"{metric} needs the truth after damage. {ceiling.refusal}")
 
 
 def excess(metric: str, predictions: Predictions, ceiling: Ceiling) -> float:
     """Return a model's expected loss on the test rows, less that of their truth."""
-    return ceiling.truth.excess_risk(predictions, EXCESS[metric][0], X=predictions.X)
+    check_excess(metric, ceiling)
+    return excess_risk(
+        ceiling.predictions, predictions, EXCESS[metric][0], predictions.X
+    )

@@ -1,6 +1,5 @@
 """Running a study's tasks through joblib, on one machine or on a Dask cluster."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-_QUIET_SECONDS = 2
+from sklearn_synth._progress import progress_bar
 
 
 def run_tasks(
@@ -27,22 +26,13 @@ def run_tasks(
     `shared` is sent to a Dask cluster once. `tasks` is read as workers become free.
     """
     client = getattr(get_active_backend()[0], "client", None)
-    with _progress_bar(title, n_tasks) as bar:
+    with progress_bar(title, n_tasks) as bar:
         parallel = _ReportingParallel(bar, n_jobs)
         if client is None:
             return parallel(delayed(function)(shared, task) for task in tasks)
         with _uploaded(client, shared) as future:
             job = delayed(_run_on_worker)
             return parallel(job(function, future, _Opaque(task)) for task in tasks)
-
-
-def _progress_bar(title: str, total: int) -> tqdm:
-    # A text bar, as tqdm's widget warns where ipywidgets is missing. It stays out of
-    # logs, doctests and built documentation.
-    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    is_seen = in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
-    options = {"delay": _QUIET_SECONDS, "disable": not is_seen, "leave": False}
-    return tqdm(total=total, desc=title, **options)
 
 
 class _ReportingParallel(Parallel):

@@ -124,7 +124,7 @@ class GeneratedData:
             # A generator's problem may change with its size, so one size fixes it.
             arguments["n_samples"] = N_TEST
             truth = self.generator(**arguments, return_truth=True)[-1]
-            train = self._first_rows(truth, params["n_samples"], repeat)
+            train = self._first_rows(truth, count_rows(X), repeat)
         n_test = self.n_test or (count_rows(X) if is_series else N_TEST)
         test = truth.sample(n_test, random_state=derive_seed(self.seed, "test", repeat))
         return Sample(train, Part(*test), truth)
@@ -154,7 +154,8 @@ class GeneratedData:
             if hasattr(truth, "classes_"):
                 order = spread_evenly(encode(block.y), rng)
             blocks.append(block.take(order[: n_rows - n_drawn]))
-        return Part(stack([b.X for b in blocks]), stack([b.y for b in blocks]))
+        X, y, _ = zip(*blocks, strict=True)
+        return Part(stack(X, keep_index=False), stack(y, keep_index=False))
 
     def _divide(self, arguments: dict[str, Any], repeat: int) -> Sample:
         """Draw all rows at once, since another seed or size may be another problem."""

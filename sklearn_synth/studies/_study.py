@@ -208,7 +208,7 @@ class Study(Report):
             tables[measure] = pd.Series([_estimate(*p) for p in pairs], summary.index)
         cells = pd.concat(tables, names=[None])
         rows, models = cells.index.droplevel("model"), self.scores["model"].unique()
-        table = cells.unstack("model", "-").loc[rows.unique(), models]
+        table = cells.unstack("model", "-").reindex(rows.unique())[models]
         what = "mean"
         if len(self.measures) == 1 and self.factors:
             table, what = table.droplevel(0), f"mean {self.measures[0]}"

@@ -97,7 +97,12 @@ def test_a_chain_works_as_one_corruptor(spy, numbered, chain):
 
 def test_any_transformer_is_a_corruptor(spy, numbered):
     options = {"param_name": "with_std", "param_range": [False, True], "cv": 2}
-    curve(spy, *numbered, StandardScaler(copy=False), "both", **options)
+    result = curve(spy, *numbered, StandardScaler(copy=False), "both", **options)
+    assert list(result.compare("Spy", "Spy").index) == [False, True]
+    assert [line.split()[0] for line in repr(result).splitlines()[2:]] == [
+        "False",
+        "True",
+    ]
     assert_allclose(spy.fits[1][0].std(axis=0), 1)
     assert_array_equal(numbered[0][:, 0], range(100))
 
@@ -111,3 +116,16 @@ def test_equal_seeds_give_independent_damage(spy):
     run_study(make_pipeline(flipper, spy), (X, y), corruptors={"a": flipper}, **options)
     wrong = [np.mean(y != X[:, 0] % 2) for X, y, _ in spy.fits]
     assert_allclose(wrong, [2 * 0.2 * 0.8] * 6, atol=0.03)
+
+
+def test_damaged_test_targets_keep_the_index_of_their_rows():
+    X, y = make_moons(100, noise=0.2, random_state=0, as_frame=True)
+    X.index = y.index = np.arange(100)[::-1] * 2
+
+    def changed(run):
+        assert run.X_test.equals(run.clean.X_test)
+        return (run.y_test != run.clean.y_test).mean()
+
+    options = {"corruptors": {"f": LabelFlipper(0.3)}, "apply_to": "test"}
+    scores = run_study(GaussianNB(), (X, y), metrics=[changed], **options).scores
+    assert_allclose(scores["changed"], scores["realized_f"])

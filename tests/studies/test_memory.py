@@ -101,18 +101,26 @@ def helper(offset=10):
     return offset + study_constants.OFFSET
 
 def metric(run):
-    return run.model.size() + helper() + 1000
+    from study_late import LATE
+    return run.model.size() + helper() + 1000 + LATE
 """
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("n 1", "n 2"), ("=10", "=11"), ("1000", "1001"), ("= 100", "= 101")],
+    [
+        ("n 1", "n 2"),
+        ("=10", "=11"),
+        ("1000", "1001"),
+        ("= 100", "= 101"),
+        ("E = 0", "E = 1"),
+    ],
 )
 def test_edited_code_is_never_served_from_memory(tmp_path, monkeypatch, old, new):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     sources = {"study_constants": "OFFSET = 100", "study_code": MODULE}
+    sources["study_late"] = "LATE = 0"
 
     def run(old="", new=""):
         for name, source in sources.items():

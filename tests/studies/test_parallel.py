@@ -16,13 +16,13 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn_synth import (
     GaussianNoise,
     LabelFlipper,
+    _progress,
     compare_models,
     difficulty_curve,
     make_moons,
     robustness_curve,
     run_study,
 )
-from sklearn_synth.studies import _parallel
 
 X, y = make_moons(300, noise=0.3, random_state=0)
 SEARCH = GridSearchCV(
@@ -181,7 +181,7 @@ class Notebook(io.StringIO):
 def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
     monkeypatch, stream, quiet_seconds, shown
 ):
-    monkeypatch.setattr(_parallel, "_QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", quiet_seconds)
     monkeypatch.setattr(sys, "stderr", stream())
     robustness(GaussianNB())
     assert ("/12" in sys.stderr.getvalue()) == shown
@@ -189,7 +189,7 @@ def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
 
 def test_a_program_without_a_console_gets_no_bar(monkeypatch):
     expected = robustness(GaussianNB())
-    monkeypatch.setattr(_parallel, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", None)
     assert_identical(robustness(GaussianNB()), expected)
 

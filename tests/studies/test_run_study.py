@@ -312,3 +312,14 @@ def test_the_plot_has_a_panel_for_each_other_level(lines):
     with pytest.raises(ValueError, match="y must be one of"):
         lines.plot(y="f1")
     assert len(study(GaussianNB()).plot().lines) == 1
+
+
+def test_col_gives_the_columns_of_a_grid_of_panels():
+    grid = {"n_samples": [40, 20], "shuffle": [True, False], "noise": [0.1]}
+    result = study(GaussianNB(), make_moons, grid=grid)
+    assert [ax.get_title() for ax in result.plot("noise", col="n_samples")] == [
+        f"Shuffle: {shuffle}\nNumber of rows: {n}"
+        for shuffle in (True, False)
+        for n in (40, 20)
+    ]
+    assert len(repr(result).splitlines()) == 7
