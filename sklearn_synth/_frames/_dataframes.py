@@ -18,12 +18,13 @@ import pandas as pd
 from sklearn_synth._frames._arrays import floats_with_gaps, others_with_gaps, put
 from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
 from sklearn_synth._frames._series import (
-    is_whole,
+    native_with_gaps,
     read_series,
-    series_with_gaps,
     series_with_values,
 )
 from sklearn_synth._frames._table import Changes, Table, too_large_for_floats
+
+_POLARS_WHOLE = {"Boolean", *(f"{u}Int{n}" for u in ("", "U") for n in (8, 16, 32, 64))}
 
 
 class FrameTable(Table):
@@ -38,20 +39,30 @@ class FrameTable(Table):
         self._is_pandas = isinstance(self.source, pd.DataFrame)
         self.names = np.asarray(self.source.columns, dtype=object).tolist()
         self._dtypes = list(self.source.dtypes)
+        self._natives: dict[int, Any] = {}
         self.sparse = [
             j for j, dtype in enumerate(self._dtypes) if type(dtype) is pd.SparseDtype
         ]
 
     def series(self, position: int) -> nw.Series:
         """Return a column without its index, and its name, which may be no text."""
+        native = self._native(position)
         if not self._is_pandas:
-            native = self.source.to_series(position).alias("cells")
-            return nw.from_native(native, series_only=True)
-        array = self.source.iloc[:, position].array
-        if _is_arrow_dictionary(array.dtype):
-            array = array.__arrow_array__().to_pandas().array
-        native = pd.Series(array, dtype=array.dtype, name="cells", copy=False)
+            return nw.from_native(native.alias("cells"), series_only=True)
+        if _is_arrow_dictionary(native.dtype):
+            native = native.__arrow_array__().to_pandas().array
+        native = pd.Series(native, dtype=native.dtype, name="cells", copy=False)
         return nw.from_native(native, series_only=True)
+
+    def _native(self, position: int) -> Any:
+        """Return a column as a pandas array or a polars series."""
+        if position not in self._natives:
+            self._natives[position] = (
+                self.source.iloc[:, position].array
+                if self._is_pandas
+                else self.source.to_series(position)
+            )
+        return self._natives[position]
 
     def has_times(self) -> bool:
         if self._is_pandas:
@@ -91,23 +102,21 @@ class FrameTable(Table):
         dtype = self._dtypes[position]
         if self._is_pandas:
             return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-        if dtype.is_float():
-            return True
-        series = self.series(position)
-        return is_whole(series.dtype) and not series.null_count()
+        has_no_gap = not self._native(position).has_nulls()
+        return dtype.is_float() or (has_no_gap and str(dtype) in _POLARS_WHOLE)
 
     def _is_array(self, position: int) -> bool:
         return isinstance(self._dtypes[position], np.dtype)
 
     def _array(self, position: int) -> np.ndarray:
-        return self.source.iloc[:, position].to_numpy()
+        return np.asarray(self._native(position))
 
     def _take(self, positions: np.ndarray) -> Any:
         if len(positions) == self.shape[1]:
             return self.source
         if self._is_pandas:
             return self.source.iloc[:, as_slice(positions)]
-        return type(self.source)([self.source.to_series(j) for j in positions.tolist()])
+        return type(self.source)(list(map(self._native, positions.tolist())))
 
     def copy(self) -> Any:
         return self._given.copy() if self._is_pandas else self._given.clone()
@@ -119,7 +128,7 @@ class FrameTable(Table):
             first, gaps = block.positions[0], mask[block.index]
             if not self._is_array(first):
                 for j in block.positions.tolist():
-                    singles[j] = series_with_gaps(self.series(j), mask[:, j])
+                    singles[j] = native_with_gaps(self._native(j), mask[:, j])
             elif not self._is_plain(first):
                 singles[first] = others_with_gaps(self._array(first), gaps[:, 0])
             elif block.kind == "number" and not len(too_large_for_floats(block.values)):
@@ -137,12 +146,11 @@ class FrameTable(Table):
             if self._is_array(block.positions[0]):
                 continue
             for values, j in zip(block.values.T, block.positions.tolist(), strict=True):
-                old = self.series(j)
-                if self._is_pandas or old.null_count():
-                    rows = np.flatnonzero(~old.is_null().to_numpy())
-                    singles[j] = series_with_values(old, rows, values[rows])
+                if self._is_pandas or self._native(j).has_nulls():
+                    rows = np.flatnonzero(~self.series(j).is_null().to_numpy())
+                    singles[j] = self._series_with(j, rows, values[rows])
                 else:
-                    singles[j] = nw.new_series("cells", values, backend="polars")
+                    singles[j] = type(self._native(j))(values)
         return self._assemble(
             [b for b in blocks if b.positions[0] not in singles], singles
         )
@@ -151,7 +159,7 @@ class FrameTable(Table):
         singles: dict[int, Any] = {}
         for j, (rows, values) in changes.items():
             if not self._is_array(j):
-                singles[j] = series_with_values(self.series(j), rows, values)
+                singles[j] = self._series_with(j, rows, values)
                 continue
             if self._is_plain(j):
                 singles[j] = self.column(j).values[:, 0].astype(values.dtype)
@@ -159,6 +167,12 @@ class FrameTable(Table):
                 singles[j] = self._array(j).copy()
             put(singles[j], rows, values)
         return self._assemble([], singles)
+
+    def _series_with(self, position: int, rows: np.ndarray, values: np.ndarray) -> Any:
+        new = series_with_values(self.series(position), rows, values).to_native()
+        if _is_arrow_dictionary(dtype := self._dtypes[position]):
+            return pd.array(new.to_numpy(object), dtype)
+        return new.array if self._is_pandas else new
 
     def with_appended(
         self, numbers: np.ndarray, copies: np.ndarray, names: Sequence[str]
@@ -187,15 +201,17 @@ class FrameTable(Table):
         """Put new blocks and new single columns among the untouched ones."""
         if not self._is_pandas:
             columns = dict(zip(self.names, self.source.get_columns(), strict=True))
-            columns.update(
-                (self.names[j], new.to_native()) for j, new in singles.items()
-            )
+            columns.update((self.names[j], new) for j, new in singles.items())
             result = type(self.source)(columns)
             return result.to_series() if self.is_series else result
         parts = [pd.DataFrame(block.values, copy=False) for block in blocks]
         placed = [j for block in blocks for j in block.positions.tolist()]
         if singles:
-            columns = {j: self._as_pandas(j, new) for j, new in singles.items()}
+            # Given a bare array, pandas would turn objects into text or dates.
+            columns = {
+                j: pd.Series(new, dtype=object) if new.dtype == object else new
+                for j, new in singles.items()
+            }
             parts.append(pd.DataFrame(columns, copy=False))
             placed += singles
         if len(untouched := np.setdiff1d(np.arange(self.shape[1]), placed)):
@@ -203,13 +219,6 @@ class FrameTable(Table):
         order = np.argsort(np.append(placed, untouched))
         result = self._join(parts, self.source.columns, order)
         return result.iloc[:, 0].rename(self._given.name) if self.is_series else result
-
-    def _as_pandas(self, position: int, new: Any) -> Any:
-        if isinstance(new, np.ndarray):  # pandas would turn objects into text or dates.
-            return pd.Series(new, dtype=object) if new.dtype == object else new
-        if _is_arrow_dictionary(dtype := self._dtypes[position]):
-            return pd.array(new.to_native().to_numpy(object), dtype)
-        return new.to_native().array
 
     def _join(self, parts: list[Any], columns: pd.Index, order: Any = None) -> Any:
         """Join pandas frames by row number, which unlike an index never repeats."""

@@ -1,8 +1,10 @@
 """One column of a polars frame, or of pandas in a dtype that NumPy lacks.
 
-narwhals does the work, but for the codes of categories, which it does not expose.
+narwhals reads and casts them. Two things are written for each library: the codes of
+categories, which narwhals does not expose, and gaps, for which it is ten times slower.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -13,16 +15,13 @@ from narwhals.dependencies import get_polars
 from sklearn_synth._frames._block import Block, category_block, number_block, read_array
 
 
-def is_whole(dtype: Any) -> bool:
-    """Tell if NumPy has this narwhals type, as an integer or a boolean."""
-    is_integer = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
-    return is_integer or dtype == nw.Boolean
-
-
 def read_series(series: nw.Series, position: int) -> Block:
     dtype, native = series.dtype, series.to_native()
-    if is_whole(dtype):
-        values = series.fill_null(False if dtype == nw.Boolean else 0).to_numpy()
+    is_integer = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
+    if is_integer or dtype == nw.Boolean:
+        if not series.null_count():
+            return read_array(series.to_numpy(), position)
+        values = series.fill_null(0 if is_integer else False).to_numpy()
         missing = series.is_null().to_numpy()
         return number_block(values[:, None], [position], missing[:, None])
     if dtype in (nw.String, nw.Categorical, nw.Enum):
@@ -51,9 +50,16 @@ def _codes_and_levels(series: nw.Series) -> tuple[np.ndarray, np.ndarray]:
     return codes.to_numpy(), native.dtype.categories.to_numpy()
 
 
-def series_with_gaps(series: nw.Series, gaps: np.ndarray) -> nw.Series:
-    kept = nw.new_series("kept", ~gaps, backend=series.implementation)
-    return series.to_frame().select(nw.when(kept).then("cells")).get_column("cells")
+def native_with_gaps(native: Any, gaps: np.ndarray) -> Any:
+    """Return a pandas array or a polars series with its own missing value in `gaps`."""
+    if isinstance(native, pd.api.extensions.ExtensionArray):
+        return native.take(np.where(gaps, -1, np.arange(len(gaps))), allow_fill=True)
+    return native.zip_with(type(native)(~gaps), _null(native.dtype))
+
+
+@lru_cache
+def _null(dtype: Any) -> Any:
+    return get_polars().Series([None], dtype=dtype)
 
 
 def series_with_values(
