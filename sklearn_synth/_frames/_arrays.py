@@ -83,12 +83,16 @@ class ArrayTable(Table):
 
 def floats_with_gaps(values: np.ndarray, mask: np.ndarray, dtype: Any) -> np.ndarray:
     """Return a 2-D array of numbers as floats, with NaN where `mask` is true."""
-    result = values.astype(dtype, order="F" if mask.flags.f_contiguous else "C")
+    if abs(values.strides[0]) < abs(values.strides[1]):
+        return floats_with_gaps(values.T, mask.T, dtype).T
+    result = np.empty(values.shape, dtype)
     # Indexing by a random mask mispredicts a branch at every gap; listing the gaps
-    # first does not. In steps, the list stays small.
-    cells, gaps, step = result.ravel("K"), mask.ravel("K"), 2**16
-    for start in range(0, len(cells), step):
-        cells[start:][np.flatnonzero(gaps[start : start + step])] = np.nan
+    # first does not. In steps, the gaps go in while the copy is still in the cache.
+    step = max(2**16 // values.shape[1], 1)
+    for top in range(0, len(values), step):
+        part = result[top : top + step]
+        part[...] = values[top : top + step]
+        part.ravel()[np.flatnonzero(mask[top : top + step])] = np.nan
     return result
 
 

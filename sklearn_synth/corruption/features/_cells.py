@@ -101,12 +101,13 @@ class RateCorruptor(CellCorruptor):
         for tile in table.tiles(self.columns_):
             yield tile, draws.below(tile.rows, tile.positions, float(self.rate))
 
-    def _picked(self, table: Table, draws: Draws) -> np.ndarray:
-        """Return the mask of the cells that are both picked and eligible."""
+    def _picked(self, table: Table, draws: Draws, every: bool = False) -> np.ndarray:
+        """Return the mask of the picked cells: the eligible ones, or `every` one."""
         mask = table.empty_mask()
         for cells, picked in self._choose(table, draws):
-            eligible = self._eligible(cells)
-            mask[cells.index] = picked if eligible.all() else picked & eligible
+            if not every and not (eligible := self._eligible(cells)).all():
+                picked = picked & eligible
+            mask[cells.index] = picked
         return mask
 
 

@@ -31,8 +31,8 @@ class Draws:
 
     def __init__(self, keys: np.ndarray) -> None:
         self._keys = keys
-        self._low = keys.astype(np.uint32)
-        self._high = (keys >> 32).astype(np.uint32)
+        halves = keys.astype("<u8", copy=False).view("<u4")
+        self._low, self._high = halves[::2].copy(), halves[1::2].copy()
 
     @classmethod
     def by_row(cls, hashes: np.ndarray, seed: int, repeats: bool) -> "Draws":

@@ -78,9 +78,11 @@ class Masker(ValueCorruptor):
         return self._picked(table, draws)
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
-        if self._sentinel is None:
-            return table.with_gaps(self.columns_, self._picked(table, draws))
-        return super()._corrupt(table, draws)
+        if self._sentinel is not None:
+            return super()._corrupt(table, draws)
+        # In an array of numbers, removing a cell that is missing changes nothing.
+        every = table.names is None and table.source.dtype != object
+        return table.with_gaps(self.columns_, self._picked(table, draws, every))
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
         return self._sentinel.labels(np.zeros_like(rows))
