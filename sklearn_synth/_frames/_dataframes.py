@@ -19,8 +19,8 @@ from sklearn_synth._frames._arrays import floats_with_gaps, others_with_gaps, pu
 from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
 from sklearn_synth._frames._series import (
     native_with_gaps,
+    native_with_values,
     read_series,
-    series_with_values,
 )
 from sklearn_synth._frames._table import Changes, Table, too_large_for_floats
 
@@ -147,7 +147,7 @@ class FrameTable(Table):
                 continue
             for values, j in zip(block.values.T, block.positions.tolist(), strict=True):
                 if self._is_pandas or self._native(j).has_nulls():
-                    rows = np.flatnonzero(~self.series(j).is_null().to_numpy())
+                    rows = np.flatnonzero(self.column(j).observed())
                     singles[j] = self._series_with(j, rows, values[rows])
                 else:
                     singles[j] = type(self._native(j))(values)
@@ -169,10 +169,10 @@ class FrameTable(Table):
         return self._assemble([], singles)
 
     def _series_with(self, position: int, rows: np.ndarray, values: np.ndarray) -> Any:
-        new = series_with_values(self.series(position), rows, values).to_native()
+        new = native_with_values(self.series(position), rows, values)
         if _is_arrow_dictionary(dtype := self._dtypes[position]):
             return pd.array(new.to_numpy(object), dtype)
-        return new.array if self._is_pandas else new
+        return new
 
     def with_appended(
         self, numbers: np.ndarray, copies: np.ndarray, names: Sequence[str]

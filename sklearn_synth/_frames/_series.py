@@ -1,7 +1,7 @@
 """One column of a polars frame, or of pandas in a dtype that NumPy lacks.
 
-narwhals reads and casts them. Two things are written for each library: the codes of
-categories, which narwhals does not expose, and gaps, for which it is ten times slower.
+narwhals reads and casts both alike. Each library writes its own cells, which narwhals
+does several times slower, and gives the codes of categories, which narwhals hides.
 """
 
 from functools import lru_cache
@@ -62,36 +62,27 @@ def _null(dtype: Any) -> Any:
     return get_polars().Series([None], dtype=dtype)
 
 
-def series_with_values(
-    series: nw.Series, rows: np.ndarray, values: np.ndarray
-) -> nw.Series:
+def native_with_values(series: nw.Series, rows: np.ndarray, values: np.ndarray) -> Any:
     """Numbers impose their dtype. Categories gain the levels that they need."""
-    native, backend = series.to_native(), series.implementation
-    if isinstance(native.dtype, pd.CategoricalDtype):
-        known = set(native.dtype.categories)
-        added = [
-            level for level in dict.fromkeys(values.tolist()) if level not in known
-        ]
-        native = native.cat.add_categories(added) if added else native.copy()
-        native.iloc[rows] = values
-        return nw.from_native(native, series_only=True)
-    if series.dtype == nw.Enum:
-        levels = dict.fromkeys([*native.dtype.categories, *sorted(set(values))])
-        series = series.cast(nw.String).cast(nw.Enum(levels))
-    listed = values.tolist() if values.dtype == object else values
-    new = nw.new_series("cells", listed, backend=backend)
-    if values.dtype.kind in "biuf":
-        series = series.cast(new.dtype)
-    if getattr(series.dtype, "time_zone", None):
-        new = new.dt.replace_time_zone("UTC")
-    return series.scatter(
-        nw.new_series("rows", rows, backend=backend), _cast(new, series)
-    )
-
-
-def _cast(new: nw.Series, like: nw.Series) -> nw.Series:
-    """Cast to the very dtype of another series; narwhals knows only some of pandas'."""
-    if not like.implementation.is_pandas():
-        return new.cast(like.dtype)
-    native = new.to_native().astype(like.to_native().dtype)
-    return nw.from_native(native, series_only=True)
+    if values.dtype.kind in "biuf" and series.dtype not in (nw.Categorical, nw.Enum):
+        like = nw.new_series("", values[:1], backend=series.implementation)
+        series = series.cast(like.dtype)
+    native = series.to_native()
+    if not isinstance(native, pd.Series):
+        if series.dtype == nw.Enum:
+            levels = dict.fromkeys([*native.dtype.categories, *sorted(set(values))])
+            native = series.cast(nw.String).cast(nw.Enum(levels)).to_native()
+        new = type(native)(values.tolist() if values.dtype == object else values)
+        return native.clone().scatter(rows, new.cast(native.dtype))
+    array = native.array.copy()
+    if isinstance(array, pd.Categorical):
+        known = set(array.categories)
+        added = [level for level in pd.unique(values) if level not in known]
+        array = array.add_categories(added) if added else array
+    elif values.dtype.kind in "mM":
+        times = pd.Series(values)
+        if getattr(series.dtype, "time_zone", None):
+            times = times.dt.tz_localize("UTC")
+        values = times.astype(array.dtype).array
+    array[rows] = values
+    return array

@@ -30,17 +30,17 @@ class NumberCorruptor(CellCorruptor):
             return
         self._whole[columns] = self._amounts[columns] = True
         for tile in table.tiles(columns):
-            values = tile.numbers()
-            self._whole[tile.positions] &= (np.rint(values) == values).all(
-                axis=0, where=tile.observed()
-            )
-            self._amounts[tile.positions] &= ~(values < 0).any(axis=0)
+            values, positions = tile.numbers(), tile.positions
+            if self._whole[positions].any():
+                self._whole[positions] &= ~(np.floor(values) < values).any(axis=0)
+            if self._amounts[positions].any():
+                self._amounts[positions] &= ~(values < 0).any(axis=0)
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         blocks = list(table.select(self.columns_))
         table.check_exact_as_float(blocks)
         moved = [b.map(lambda tile: self._moved(table, tile, draws)) for b in blocks]
-        if not self.plausible:
+        if not self.plausible or all(b.values.dtype.kind == "f" for b in blocks):
             return table.with_numbers(moved)
         changes = {}  # Written cell by cell, integers keep their dtype.
         for old, new in zip(blocks, moved, strict=True):
