@@ -214,7 +214,8 @@ class FrameTable(Table):
             }
             parts.append(pd.DataFrame(columns, copy=False))
             placed += singles
-        if len(untouched := np.setdiff1d(np.arange(self.shape[1]), placed)):
+        untouched = np.delete(np.arange(self.shape[1]), placed)
+        if len(untouched):
             parts.append(self._take(untouched))
         order = np.argsort(np.append(placed, untouched))
         result = self._join(parts, self.source.columns, order)
