@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from numbers import Number
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -166,6 +167,9 @@ def _read_objects(objects: np.ndarray, position: int) -> Block:
     """Hold Python objects as the type that all of them share."""
     missing = pd.isna(objects)
     shared = pd.api.types.infer_dtype(objects[~missing])
+    if shared in ("mixed", "mixed-integer"):  # Perhaps decimals beside other numbers.
+        is_number = (isinstance(x, Number) for x in objects[~missing])
+        shared = "floating" if all(is_number) else shared
     if shared in ("integer", "boolean"):
         dtype = bool if shared == "boolean" else np.int64
         try:

@@ -78,6 +78,7 @@ class Sampler(Corruptor):
     clean y.
     """
 
+    _effect: ClassVar[str]  # what it does, for messages
     _record: ClassVar[str]  # the fitted attribute that says what was done
 
     @abstractmethod
@@ -129,12 +130,12 @@ class Sampler(Corruptor):
     def __getattr__(self, name: str) -> NoReturn:
         message = f"{type(self).__name__!r} object has no attribute {name!r}"
         if name in ("transform", "fit_transform"):
-            message += ", because it changes y. Call fit_resample(X, y)."
+            message += f", because it {self._effect}. Call fit_resample(X, y)."
         raise AttributeError(message)
 
     def __str__(self) -> str:
         # scikit-learn quotes this when it refuses a step that has no transform.
-        return f"{self!r} [changes y: chain it with sklearn_synth.make_pipeline]"
+        return f"{self!r} [{self._effect}: chain it with sklearn_synth.make_pipeline]"
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, self._record)

@@ -22,7 +22,7 @@ def mask_of(masker, X):
 def slopes(columns, mask):
     """Fit log-odds to the standardised ranks of the columns."""
     scores = (stats.rankdata(columns, axis=0) / len(mask) - 0.5) * np.sqrt(12)
-    return LogisticRegression(C=1e6).fit(scores, mask).coef_[0]
+    return LogisticRegression().fit(scores, mask).coef_[0]
 
 
 @pytest.fixture

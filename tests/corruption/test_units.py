@@ -1,4 +1,5 @@
 import datetime as dt
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -87,3 +88,16 @@ def test_cells_that_cannot_change_are_not_counted():
 def test_refusals(params, message, mixed):
     with pytest.raises(ValueError, match=message):
         UnitError(1, **params).fit_transform(mixed)
+
+
+@pytest.mark.parametrize("series", [pd.Series(DAYS), pl.Series(DAYS)])
+def test_an_offset_that_days_cannot_hold_is_refused(series):
+    with pytest.raises(ValueError, match="'1h' is finer than column"):
+        UnitError(1, offset="1h").fit_transform(series)
+
+
+def test_decimals_stay_numbers():
+    series = pd.Series([Decimal(i) for i in range(1, 30)])
+    error = UnitError(0.5, factor=0.5, random_state=0)
+    result = error.fit_transform(series)
+    assert_array_equal(error.get_mask(series), result != series)

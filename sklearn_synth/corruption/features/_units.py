@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_synth._frames import Block, Table
+from sklearn_synth._frames import Block, Table, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE
 from sklearn_synth.corruption._columns import UnsuitableColumn, finite_numbers
@@ -102,6 +102,21 @@ class UnitError(ValueCorruptor):
             raise UnsuitableColumn(
                 "holds dates or durations (give `offset` as a time, such as '1D')"
             )
+
+    def _corrupt(self, table: Table, draws: Draws) -> Any:
+        changes = dict(self._changes(table, draws))
+        result = table.with_values(changes)
+        if self._shifts_times:
+            written = read_table(result)
+            for j, (rows, _) in changes.items():
+                if (
+                    written.column(j).values[rows] == table.column(j).values[rows]
+                ).all():
+                    raise ValueError(
+                        f"offset={self.offset!r} is finer than {table.describe(j)} can "
+                        "hold. Give a longer one, or leave the column out of `columns`."
+                    )
+        return result
 
     def _eligible(self, cells: Block) -> np.ndarray:
         old = cells.numbers()

@@ -13,7 +13,7 @@ from sklearn_synth.corruption._base import Sampler
 class RowCorruptor(Sampler):
     """Checks and containers for a subclass that writes `_keep`."""
 
-    _record = "sample_indices_"
+    _effect, _record = "drops rows", "sample_indices_"
     _common_attributes = f"""
         sample_indices_ : ndarray of shape (n_samples_new,)
             The positions of the rows that were kept, ascending.\

@@ -18,7 +18,7 @@ class TargetCorruptor(Sampler):
 
     strength_parameter = "rate"
     _parameter_constraints = {**Sampler._parameter_constraints, "rate": [RATE]}
-    _record = "mask_"
+    _effect, _record = "changes y", "mask_"
 
     @abstractmethod
     def _corrupt(
