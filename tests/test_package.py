@@ -7,14 +7,17 @@ import pytest
 import sklearn_synth
 
 PUBLIC = """
-BlockMasker CategorySwapper ClassificationTruth Comparison CorruptedTargetClassifier
-CorruptedTargetRegressor Curve Dataset DistractorFeatures GaussianNoise LabelFlipper
-MARMasker MCARMasker MNARMasker OutlierInjector Pipeline Recipe RegressionTruth
-ResponseContaminator Split TorchMLPClassifier TorchMLPRegressor calibrate_noise
-compare_models difficulty_curve load_dataset make_blobs make_circles make_curve
-make_friedman1 make_gaussian_mixture make_margin make_mixed_table make_moons
-make_pipeline make_shapes make_spirals make_time_series make_xor plot_boundaries
-plot_corruption plot_dataset robustness_curve train_validation_test_split
+Audit BlockMasker CategorySwapper ClassificationTruth Comparison
+CorruptedTargetClassifier CorruptedTargetRegressor CovariateShift Curve Dataset
+DistractorFeatures FunctionCorruptor GaussianNoise LabelFlipper LabelShift MARMasker
+MCARMasker MNARMasker OutlierInjector Pipeline RandomRotation Recipe RegressionTruth
+ResponseContaminator Split Study TorchMLPClassifier TorchMLPRegressor TypoInjector
+UnitError audit calibrate_noise compare_models difficulty_curve load_dataset
+make_blobs make_circles make_classification make_curve make_drift make_friedman1
+make_friedman2 make_friedman3 make_gaussian_mixture make_margin make_mixed_table
+make_moons make_pipeline make_regression make_shapes make_spirals make_tabular
+make_time_series make_xor plot_boundaries plot_corruption plot_dataset register
+robustness_curve run_study train_validation_test_split
 """
 
 

@@ -87,10 +87,6 @@ class Channel:
             step, Appended
         ):  # They tell nothing, so any noise can stand in.
             self._append(columns, [], 0, step.offset, np.ones(len(columns)))
-        else:
-            for earlier in (s for j in columns for s in self._final[j].steps):
-                if isinstance(earlier, Gaps | DrivenGaps):
-                    raise NoAnswer.of(earlier.name, step.name, "it mixes gaps")
 
     def _variable_of(self, column: int, step: Step) -> int:
         """Return the Gaussian variable that a column holds now, noise included."""
@@ -212,8 +208,7 @@ class Channel:
                 cells = X[:, step.columns]
                 X[:, step.columns] = np.where(cells == step.values, np.nan, cells)
             elif isinstance(step, Rotation) and step in self._intact:
-                turned = X[:, step.columns] - step.offset
-                X[:, step.columns] = turned @ np.linalg.inv(step.matrix)
+                X[:, step.columns] = step.undo(X[:, step.columns])
             elif isinstance(step, DrivenGaps) and step in self._intact and step.chance:
                 known[step] = step.chance(X[:, step.drivers[0]])
         chances = known | {s: s.rate for s in self._steps if isinstance(s, Gaps)}

@@ -83,8 +83,24 @@ class Linear(Step):
     stds: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
 class Rotation(Linear):
-    """The columns are their own sources."""
+    """The columns are their own sources. A gap stays one, and counts as `center`."""
+
+    center: np.ndarray
+    magnitude: np.ndarray  # of each column's values before
+
+    def undo(self, turned: np.ndarray) -> np.ndarray:
+        turned, seen = turned - self.center, ~np.isnan(turned)
+        cells = turned @ np.linalg.inv(self.matrix)
+        for row in np.flatnonzero(~seen.all(axis=1)):
+            kept = seen[row]
+            cells[row, kept] = np.linalg.solve(
+                self.matrix[kept][:, kept].T, turned[row, kept]
+            )
+        # Whole numbers and other exact values must come back without a rounding error.
+        unit = 10.0 ** (11 - np.ceil(np.log10(self.magnitude)))
+        return np.rint((cells + self.center) * unit) / unit
 
 
 class Appended(Linear):

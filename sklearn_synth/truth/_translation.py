@@ -143,7 +143,9 @@ def _rotation(rotation: Any, pilot: Pilot) -> Translation:
     columns, center, scale = rotation.columns_, rotation.center_, rotation.scale_
     matrix = rotation.rotation_ / scale[:, None] * scale
     offset, noise = center - center @ matrix, np.zeros(len(columns))
-    step = Rotation(_name(rotation), columns, columns, matrix, offset, noise)
+    magnitude = np.fmax.reduce(abs(pilot.X[:, columns]), initial=1e-100)
+    linear = columns, columns, matrix, offset, noise
+    step = Rotation(_name(rotation), *linear, center, magnitude)
     return [step] if rotation.amount else [], pilot.schema_after(rotation)
 
 

@@ -86,6 +86,7 @@ CHAINS = {
         GAPS,
     ],
     "noise, rotation, MCAR": [NOISE, synth.RandomRotation(), GAPS],
+    "MNAR, rotation": [BY_VALUE, synth.RandomRotation()],
     "distractors, MNAR": [DISTRACTORS, BY_VALUE],
     "flips, label shift, MCAR": [synth.LabelFlipper(0.1), synth.LabelShift, GAPS],
     "sentinel": [synth.MNARMasker(0.3, missing_value=-9999)],
@@ -97,7 +98,7 @@ CHAINED = {"moons", "classification", "tabular", "mixed tabular", "friedman3"}
 def applies(problem, chain):
     steps = set(chain.split(", "))
     if len(steps) > 1 or chain == "sentinel":
-        mixes = steps & {"rotation", "distractors"}
+        mixes = "rotation, " in chain or "distractors, " in chain
         if problem not in CHAINED or (mixes and problem in NOT_NORMAL):
             return False
     if steps & {"flips", "label shift"} and problem in RESPONSES:

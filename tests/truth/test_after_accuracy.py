@@ -242,6 +242,17 @@ def test_damage_that_can_be_undone_keeps_any_truth_exact():
     assert clean.after(chain[0]).support_.tolist() == [True, True, False, False, False]
 
 
+def test_undoing_a_rotation_gives_back_whole_numbers_and_gaps():
+    clean = truth_of(synth.make_tabular, features=MARGINALS, signal=log_odds)
+    X, _ = clean.sample(300, random_state=0)
+    masker, rotation = synth.MCARMasker(0.2, random_state=0), synth.RandomRotation()
+    masked = masker.fit_transform(X)
+    turned = rotation.fit_transform(masked)
+    expected = clean.after(masker).predict_proba(masked)
+    actual = clean.after(masker, rotation).predict_proba(turned)
+    assert_allclose(actual, expected, atol=1e-6)
+
+
 def test_every_container_of_damaged_rows_gives_the_same_result():
     clean = truth_of(synth.make_mixed_table)
     truth = clean.after(synth.MCARMasker(0.3))
