@@ -15,6 +15,9 @@ from sklearn.naive_bayes import GaussianNB
 import sklearn_synth as synth
 
 Job = Callable[[], object]
+_FIXED_WIDTH = """
+spirals xor curve time_series mixed_table moons circles friedman2 friedman3 drift
+"""
 
 
 class Operation(NamedTuple):
@@ -38,14 +41,28 @@ def generators() -> Iterator[Operation]:
     def mixture(X: Any, y: Any) -> Job:
         return partial(synth.make_gaussian_mixture, len(X), means=X[:3])
 
+    def tabular(X: Any, y: Any) -> Job:
+        return partial(synth.make_tabular, len(X), features=X.shape[1], correlation=0.3)
+
+    def twin(X: Any, y: Any) -> Job:
+        return partial(synth.make_tabular, len(X), features=X)
+
     def shapes(X: Any, y: Any) -> Job:
         return partial(synth.make_shapes, max(len(X) // 10, 100), size=16)
 
-    for name in "spirals xor curve time_series mixed_table moons circles".split():  # noqa: SIM905
+    for name in _FIXED_WIDTH.split():
         make = getattr(synth, f"make_{name}")
         yield Operation(make.__name__, rows(make), takes_data=False, any_width=False)
-    for make in (synth.make_margin, synth.make_blobs, synth.make_friedman1):
+    for make in (
+        synth.make_margin,
+        synth.make_blobs,
+        synth.make_friedman1,
+        synth.make_classification,
+        synth.make_regression,
+    ):
         yield Operation(make.__name__, table(make), takes_data=False)
+    yield Operation("make_tabular", tabular, takes_data=False)
+    yield Operation("make_tabular, a twin", twin, any_width=False)
     yield Operation("make_gaussian_mixture", mixture, takes_data=False)
     yield Operation("make_shapes (a tenth as many)", shapes, False, False)
 
@@ -65,6 +82,15 @@ def truths() -> Iterator[Operation]:
         truth = synth.make_gaussian_mixture(9, means=means, return_truth=True)[2]
         return partial(truth.predict_proba, X)
 
+    def with_gaps(X: Any, y: Any) -> Job:
+        masker = synth.MCARMasker(0.05, random_state=0)
+        truth = synth.make_tabular(correlation=0.3, return_truth=True)[2].after(masker)
+        return partial(truth.predict_proba, masker.fit_transform(X))
+
+    def excess_risk(X: Any, y: Any) -> Job:
+        truth = synth.make_tabular(weights=[0.3, 0.3, 0.4], return_truth=True)[2]
+        return partial(truth.excess_risk, GaussianNB().fit(X, y), X=X)
+
     for make in (synth.make_spirals, synth.make_xor, synth.make_moons):
         yield method(make, "predict_proba", noise=0.1)
     yield method(synth.make_circles, "predict", noise=0.1)
@@ -73,6 +99,9 @@ def truths() -> Iterator[Operation]:
     yield method(synth.make_time_series, "predict")
     yield method(synth.make_friedman1, "predict", noise=1)
     yield Operation("truth of make_gaussian_mixture, predict_proba", mixture)
+    yield method(synth.make_tabular, "predict_proba")
+    yield Operation("truth after 5% gaps, predict_proba", with_gaps, any_width=False)
+    yield Operation("truth.excess_risk", excess_risk, any_width=False)
 
 
 def _fitted(estimator: Any, method: str) -> Operation:
@@ -90,6 +119,10 @@ def _fitting(estimator: Any, method: str, note: str = "", *args: Any) -> Operati
     return Operation(name, prepare, estimator=None if args else estimator)
 
 
+def _negate(values: Any, rng: np.random.Generator) -> Any:
+    return -values
+
+
 def corruptors() -> Iterator[Operation]:
     for corruptor in [
         synth.MCARMasker(),
@@ -100,13 +133,19 @@ def corruptors() -> Iterator[Operation]:
         synth.OutlierInjector(),
         synth.CategorySwapper(columns=slice(None)),
         synth.DistractorFeatures(n_redundant=2),
+        synth.UnitError(factor=1000),
+        synth.FunctionCorruptor(_negate, 0.1),
     ]:
         yield _fitting(corruptor, "fit_transform")
         yield _fitted(corruptor, "transform")
+    yield _fitting(synth.RandomRotation(), "fit_transform")
+    yield _fitting(synth.CovariateShift(), "fit_resample")
+    yield _fitting(synth.LabelShift(), "fit_resample")
+    yield _fitted(synth.MNARMasker(), "propensity")
     yield _fitted(synth.MCARMasker(), "get_mask")
     yield _fitted(synth.MCARMasker(), "realized_rate")
     for kind, mechanisms in [
-        (synth.LabelFlipper, ("uniform", "boundary")),
+        (synth.LabelFlipper, ("uniform", "boundary", "instance")),
         (synth.ResponseContaminator, ("random", "leverage")),
     ]:
         for mechanism in mechanisms:
@@ -114,8 +153,8 @@ def corruptors() -> Iterator[Operation]:
 
 
 def models() -> Iterator[Operation]:
-    lbfgs = {"solver": "lbfgs", "max_iter": 5, "random_state": 0}
-    adam = {"solver": "adam", "max_iter": 2, "random_state": 0}
+    lbfgs = {"solver": "lbfgs", "alpha": 0.01, "max_iter": 5, "random_state": 0}
+    adam = {"solver": "adam", "alpha": 0.01, "max_iter": 2, "random_state": 0}
     classifier = synth.TorchMLPClassifier(**adam)
     regressor = synth.TorchMLPRegressor(**adam)
     yield _fitting(synth.TorchMLPClassifier(**lbfgs), "fit", ", 5 steps of lbfgs")
@@ -146,12 +185,23 @@ def studies() -> Iterator[Operation]:
         sweep["generator_params"] = {"n_samples": len(X), "n_features": X.shape[1]}
         return partial(synth.difficulty_curve, GaussianNB(), synth.make_margin, **sweep)
 
+    def study(X: Any, y: Any) -> Job:
+        design = {"corruptors": {"noise": synth.GaussianNoise()}, "apply_to": "test"}
+        design |= {"grid": {"noise__scale": [0, 1]}, "cv": 2, "n_repeats": 1}
+        return partial(synth.run_study, GaussianNB(), (X, y), **design)
+
+    def audit(X: Any, y: Any) -> Job:
+        settings = {"corruptors": [synth.OutlierInjector()], "n_repeats": 1}
+        return partial(synth.audit, GaussianNB().fit(X, y), X, y, **settings)
+
     yield of(synth.train_validation_test_split)
     yield of(synth.compare_models, GaussianNB())
     sweep = {"corruptor": synth.GaussianNoise(), "param_range": [0, 1], "cv": 2}
     yield of(
         synth.robustness_curve, GaussianNB(), apply_to="both", n_repeats=1, **sweep
     )
+    yield Operation("run_study", study)
+    yield Operation("audit", audit, any_width=False)
     yield Operation("difficulty_curve", difficulty, takes_data=False)
 
 
