@@ -32,6 +32,9 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
             Whether no two training rows were equal; see :ref:`batches`.\
 {Corruptor._common_attributes}"""
     columns: Any
+    # A study sets these in place of the hashes of the rows, so that its conditions are
+    # damaged in the same places even where their values differ.
+    _row_keys: np.ndarray | None = None
 
     @fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -71,7 +74,7 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
         table, hashes = self._fit(X)
         if not self._acts_on("train"):
             return self._output(table.copy())
-        return self._output(self._corrupt(table, self._draws(hashes, repeats=False)))
+        return self._output(self._corrupt(table, self._draws_for(table, hashes)))
 
     def transform(self, X: Any) -> Any:
         """Corrupt X as test data.
@@ -158,7 +161,12 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
             )
         return positions
 
-    def _draws_for(self, table: Table) -> Draws:
+    def _draws_for(self, table: Table, hashes: np.ndarray | None = None) -> Draws:
+        """Return the draws for a batch. `fit` has the hashes of its own already."""
+        if self._row_keys is not None:
+            return Draws.by_row(self._row_keys, self._stream_seed, repeats=False)
+        if hashes is not None:
+            return self._draws(hashes, repeats=False)
         if table.shape[0] < self._smallest_batch:
             raise ValueError(
                 f"{type(self).__name__} was fitted on rows that often repeat, and "

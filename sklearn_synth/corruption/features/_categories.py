@@ -112,11 +112,10 @@ class CategorySwapper(ValueCorruptor):
         if not self.unseen:
             return cells.observed()
         # A test cell may hold the new level already.
-        columns = (
-            cells.cut(slice(None), slice(j, j + 1)) for j in range(len(cells.positions))
-        )
-        is_new = np.column_stack([self._find(column) >= 0 for column in columns])
-        return cells.observed() & ~is_new
+        eligible = cells.observed()
+        for i in range(len(cells.positions)):
+            eligible[:, i] &= self._find(cells.cut(slice(None), slice(i, i + 1))) < 0
+        return eligible
 
     def _mask(self, table: Table, draws: Draws) -> np.ndarray:
         return self._picked(table, draws)

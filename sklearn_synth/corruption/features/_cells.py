@@ -42,12 +42,14 @@ class CellCorruptor(OneToOneFeatureMixin, FeatureCorruptor):
         mask = self._mask_for(table)
         return mask[:, 0] if table.is_series else mask
 
+    def _is_idle(self) -> bool:
+        return getattr(self, self.strength_parameter) == 0
+
     def _acts_on(self, part: str) -> bool:
-        is_idle = getattr(self, self.strength_parameter) == 0
-        return not is_idle and (part == "any" or self.apply_to in ("both", part))
+        return not self._is_idle() and self.apply_to in ("both", part)
 
     def _mask_for(self, table: Table) -> np.ndarray:
-        if not self._acts_on("any"):
+        if self._is_idle():
             return table.empty_mask()
         return self._mask(table, self._draws_for(table))
 

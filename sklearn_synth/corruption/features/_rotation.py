@@ -84,7 +84,7 @@ class RandomRotation(CellCorruptor):
         self.rotation_ = _part_of(_draw_rotation(len(columns), rng), float(self.amount))
         return columns
 
-    def _draws_for(self, table: Table) -> Draws:
+    def _draws_for(self, table: Table, hashes: np.ndarray | None = None) -> Draws:
         return Draws(np.empty(0, dtype=np.uint64))  # Nothing is drawn for the rows.
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
