@@ -25,8 +25,10 @@ from sklearn_synth import (
     load_dataset,
     make_pipeline,
     make_xor,
+    register,
     train_validation_test_split,
 )
+from sklearn_synth.corruption._apply import take_rows
 from sklearn_synth.provenance._catalog import CORRUPTORS
 
 SIZES = (0.6, 0.2, 0.2)
@@ -49,6 +51,13 @@ REQUIRED = {
     "make_sparse_spd_matrix": {"n_dim": 10, "sparse_format": "coo"},
     "make_multilabel_classification": {"sparse": True, "return_indicator": "sparse"},
     "make_regression": {"coef": True, "n_targets": 2},
+}
+ARGUMENTS = {
+    "FunctionCorruptor": {
+        "func": register(lambda values, rng: rng.permutation(values), "permute")
+    },
+    "LabelShift": {"priors": [0.8, 0.2]},
+    "UnitError": {"factor": 1000},
 }
 
 
@@ -109,10 +118,24 @@ def test_a_bare_name_prefers_this_library():
 @pytest.mark.parametrize("generator", ["make_mixed_table", "make_classification"])
 @pytest.mark.parametrize("cls", CORRUPTORS.values())
 def test_every_corruptor_reports_what_it_changed(cls, generator, split, path):
-    Recipe(generator, {"n_samples": 200}, [cls()], split).build().save(path)
+    params = {"n_samples": 200}
+    if generator == "make_mixed_table":
+        params["numeric"] = {"a": 1.0, "b": -1.0}
+    elif cls.__name__ == "TypoInjector":
+        pytest.skip("there is no text")
+    corruptor = cls(**ARGUMENTS.get(cls.__name__, {}))
+    Recipe(generator, params, [corruptor], split).build().save(path)
     dataset = load_dataset(path)
     dataset.verify()
     clean = replace(dataset.recipe, corruptors=()).build()
+    if dataset.rows is not None:
+        assert len(dataset.rows) < 200
+        assert not dataset.masks[0].any()
+        for name in ("X", "y"):
+            expected = take_rows(getattr(clean, name), dataset.rows)
+            assert_same(getattr(dataset, name), expected)
+        return
+    assert dataset.masks[0].any()
     changed, kept = ("y", "X") if hasattr(cls, "fit_resample") else ("X", "y")
     assert_same(getattr(dataset, kept), getattr(clean, kept))
     after, before = (pd.DataFrame(getattr(d, changed)) for d in (dataset, clean))
