@@ -6,7 +6,7 @@ damage and more. It damages features as a transformer, or the target or the choi
 rows as a sampler.
 """
 
-import inspect
+import re
 import textwrap
 from abc import ABCMeta, abstractmethod
 from typing import Any, ClassVar, NoReturn, Self
@@ -45,8 +45,11 @@ class Corruptor(BaseEstimator, metaclass=ABCMeta):
         super().__init_subclass__(**kwargs)
         if cls.__doc__:
             text = textwrap.dedent(cls._common_attributes).strip()
-            doc = inspect.cleandoc(cls.__doc__)
-            cls.__doc__ = doc.replace("{common_attributes}", text)
+            cls.__doc__ = re.sub(
+                r"( *){common_attributes}",
+                lambda found: textwrap.indent(text, found[1]),
+                cls.__doc__,
+            )
 
     def _read(self, X: Any, *, reset: bool) -> Table:
         table = read_table(X)

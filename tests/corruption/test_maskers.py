@@ -290,3 +290,11 @@ def test_cells_that_hold_the_sentinel_are_not_counted(cls, rng):
     masker = cls(0.2, missing_value=-1, columns=1, random_state=0).fit(X)
     assert not masker.get_mask(X)[X == -1].any()
     assert abs(masker.realized_rate(X) - 0.2) < 4 * np.sqrt(0.16 / (0.6 * N))
+
+
+def test_nulls_in_polars_text_are_imputed_as_the_guide_says():
+    X = pl.DataFrame({"text": ["a", "a", "b"] * 20})
+    masked = MCARMasker(0.3, random_state=0).fit_transform(X)
+    imputer = SimpleImputer(missing_values=None, strategy="most_frequent")
+    assert masked["text"].has_nulls()
+    assert set(imputer.fit_transform(masked)[:, 0]) == {"a", "b"}

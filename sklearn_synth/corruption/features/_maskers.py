@@ -23,8 +23,8 @@ class Masker(ValueCorruptor):
         **ValueCorruptor._parameter_constraints,
         "missing_value": [None, Real, str, date, np.datetime64],
     }
-    missing_value: Any
-    _sentinel: Any  # as a block of one cell, or None
+    missing_value: Any = None
+    _sentinel: Any = None  # `missing_value` as a block of one cell
 
     def propensity(self, X: Any) -> np.ndarray:
         """Return the chance that each cell goes missing, whatever `apply_to` is.

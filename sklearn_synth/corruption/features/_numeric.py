@@ -17,7 +17,7 @@ class NumberCorruptor(CellCorruptor):
         **CellCorruptor._parameter_constraints,
         "plausible": ["boolean"],
     }
-    plausible: bool
+    plausible: bool = False
 
     @abstractmethod
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
