@@ -66,10 +66,15 @@ def calibrate_noise(
     def truth_at(noise: float) -> Any:
         return generator(noise=noise, return_truth=True, **params)[-1]
 
-    def excess(noise: float) -> float:
-        return truth_at(noise).bayes_error_ - float(bayes_error)
-
     _check_reachable(truth_at, name, bayes_error)
+    # An integrated error rate is too rough, and too slow, to be worth more digits.
+    is_rate = isinstance(truth_at(0.0), ClassificationTruth)
+    tolerance = min(2e-4, 1e-3 * bayes_error) if is_rate else 0
+
+    def excess(noise: float) -> float:
+        gap = truth_at(noise).bayes_error_ - float(bayes_error)
+        return gap if abs(gap) > tolerance else 0.0
+
     if excess(0.0) == 0:
         return 0.0
     low, high = 0.0, _FIRST_NOISE
@@ -80,8 +85,7 @@ def calibrate_noise(
                 f"bayes_error={bayes_error} cannot be reached: {name} has only "
                 f"{truth_at(low).bayes_error_:.4g} at noise={low:.3g}."
             )
-    # An integrated error rate is too rough to be worth more digits.
-    rtol = 1e-5 if isinstance(truth_at(0.0), ClassificationTruth) else 1e-12
+    rtol = 1e-5 if is_rate else 1e-12
     return brentq(excess, low, high, xtol=1e-30, rtol=rtol, maxiter=500)
 
 

@@ -70,19 +70,29 @@ class Drift(Distribution):
     def run(
         self, times: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return X, y and the concept of one row for each time."""
-        jittered = times + 0.5 + self.duration * (0.5 - rng.random(len(times)))
-        active = np.searchsorted(self.change_points, jittered)
+        """Return X, y and the concept of one row for each of some sorted times."""
         X = np.empty((len(times), self.n_features), order="F")
         y = np.empty(len(times), float if self.classes is None else self.classes.dtype)
+        active = np.empty(len(times), np.min_scalar_type(-len(self.concepts)))
         X[:, 0] = times
-        # A seed each, so that one concept's rows do not depend on the others.
-        seeds = rng.integers(2**63, size=len(self.concepts))
-        for index, concept in enumerate(self.concepts):
-            if len(rows := np.flatnonzero(active == index)):
-                own = np.random.default_rng(seeds[index])
-                X[rows, 1:], y[rows] = concept.sample(len(rows), own)
+        for block in blocks(len(times), 3):
+            first, last = self._concepts_at(times[block][[0, -1]], np.array([0, 1]))
+            if first == last:
+                active[block] = first
+                n_rows = block.stop - block.start
+                X[block, 1:], y[block] = self.concepts[first].sample(n_rows, rng)
+                continue
+            uniform = rng.random(block.stop - block.start)
+            active[block] = self._concepts_at(times[block], uniform)
+            for index in range(first, last + 1):
+                if len(rows := block.start + np.flatnonzero(active[block] == index)):
+                    X[rows, 1:], y[rows] = self.concepts[index].sample(len(rows), rng)
         return X, y, active
+
+    def _concepts_at(self, times: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        """Turn uniform values into concepts that have the `chances` of these times."""
+        moved = times + 0.5 + self.duration * (uniform - 0.5)
+        return np.searchsorted(self.change_points, moved)
 
     def conditional(self, X: np.ndarray) -> Any:
         chances, parts = self._chances_given(X), []

@@ -18,6 +18,7 @@ from sklearn_synth.distributions._marginals import Normal
 _DEVIATION = 3.0
 _N_GRID = 1024
 _N_PILOT = 2**13
+_N_UNITS = 6
 
 
 class Scores:
@@ -162,18 +163,23 @@ class Trees:
 
 
 class Network:
-    """A hidden layer of 12 units, each of which folds the space along a plane."""
+    """Two hidden layers, whose units each fold their inputs along a slanted plane."""
 
     def __init__(self, grid: np.ndarray, n_outputs: int, rng: np.random.Generator):
-        self.hidden = rng.standard_normal((12, len(grid)))
-        self.hidden /= np.linalg.norm(self.hidden, axis=1, keepdims=True)
-        self.biases = rng.uniform(-1, 1, (12, 1))
-        self.output = _slopes(rng, n_outputs, 12)
+        self.layers = []
+        for n_inputs, typical in (len(grid), 0.0), (_N_UNITS, 0.85):
+            weights = _slopes(rng, _N_UNITS, n_inputs) / n_inputs**0.5
+            # Each fold passes through the bulk of the layer's inputs.
+            through = typical + rng.uniform(-0.5, 0.5, weights.shape)
+            self.layers.append((weights, -(weights * through).sum(1, keepdims=True)))
+        self.output = _slopes(rng, n_outputs, _N_UNITS)
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        units = self.hidden @ scores
-        units += self.biases
-        return self.output @ np.abs(units, out=units)
+        for weights, biases in self.layers:
+            scores = weights @ scores
+            scores += biases
+            np.abs(scores, out=scores)
+        return self.output @ scores
 
 
 SIGNALS: dict[str, Any] = {
@@ -204,8 +210,9 @@ class Signal:
         self.function = SIGNALS[kind](self.scores.grid, n_outputs, rng)
         pilot = self.function(self.scores(next(features.even_rows(_N_PILOT))))
         self.center = pilot.mean(axis=1, keepdims=True)
-        deviation = _DEVIATION / min(n_outputs, 2) ** 0.5
-        self.factor = deviation * _inverse_deviation(pilot)[:, None]
+        pilot -= self.center
+        differences = pilot if n_outputs == 1 else pilot - np.roll(pilot, 1, axis=0)
+        self.factor = _DEVIATION * _inverse_deviation(differences.reshape(1, -1))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         outputs = self.function(self.scores(X))
