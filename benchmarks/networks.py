@@ -178,7 +178,9 @@ def solver_threshold() -> Iterator[Ratio]:
             datasets.make_friedman1(n, noise=1, random_state=0),
         ]:
             problem = task("", X, y, n_rows)
-            fits = [partial(problem.ours, solver=s) for s in ("lbfgs", "adam")]
+            fits = [
+                partial(problem.ours, alpha=0.01, solver=s) for s in ("lbfgs", "adam")
+            ]
             full, mini = contest(problem, *fits, n_seeds=1)
             ratios.append(full.seconds / mini.seconds)
             gaps.append(f"{mini.score - full.score:+.3f}")
