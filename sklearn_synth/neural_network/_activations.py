@@ -6,11 +6,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from sklearn_synth.neural_network._torch import (
+    sigmoid_backward,
+    tanh_backward,
+    threshold_backward,
+)
+
 # A 0-d tensor combines with any dtype and device, and skips the wrapping of a float.
 _MINUS_ONE = torch.tensor(-1.0, device="cpu")
-_tanh_backward = torch.ops.aten.tanh_backward.grad_input
-_sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
-_threshold_backward = torch.ops.aten.threshold_backward.grad_input
 
 
 class Activation(NamedTuple):
@@ -34,19 +37,19 @@ ACTIVATIONS = {
     "logistic": Activation(
         1,
         Tensor.sigmoid_,
-        lambda delta, f: _sigmoid_backward(delta, f, grad_input=delta),
+        lambda delta, f: sigmoid_backward(delta, f, grad_input=delta),
         nn.Sigmoid,
     ),
     "tanh": Activation(
         2,
         _tanh_of_half,
-        lambda delta, f: _tanh_backward(delta, f, grad_input=delta),
+        lambda delta, f: tanh_backward(delta, f, grad_input=delta),
         nn.Tanh,
     ),
     "relu": Activation(
         1,
         Tensor.relu_,
-        lambda delta, f: _threshold_backward(delta, f, 0, grad_input=delta),
+        lambda delta, f: threshold_backward(delta, f, 0, grad_input=delta),
         nn.ReLU,
     ),
 }

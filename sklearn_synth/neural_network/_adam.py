@@ -1,4 +1,7 @@
-"""The minibatch solver."""
+"""The minibatch solver.
+
+Kingma and Ba (2015), "Adam: a method for stochastic optimization".
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,7 +12,8 @@ import torch
 from torch import Tensor
 
 from sklearn_synth.neural_network._network import Network
-from sklearn_synth.neural_network._objective import Objective, Problem
+from sklearn_synth.neural_network._objective import Evaluator, Objective
+from sklearn_synth.neural_network._torch import fused_adam
 
 # A fit has diverged if it ends at this many times the loss that it started from.
 _DIVERGENCE = 100
@@ -33,7 +37,7 @@ class Adam:
 
     def __init__(
         self,
-        problem: Problem,
+        objective: Objective,
         parameters: np.ndarray,
         state: AdamState,
         *,
@@ -41,24 +45,26 @@ class Adam:
         learning_rate: float,
         rng: np.random.Generator | None,
     ) -> None:
-        self._problem, self._start = problem, parameters
+        self._objective, self._start = objective, parameters
         self._learning_rate, self._rng = learning_rate, rng
-        self._n_rows = problem.rows.X.shape[0]
+        self._n_rows = objective.rows.X.shape[0]
         self._batch_size = min(batch_size, self._n_rows)
 
         network = self._network = Network(
-            problem.architecture, torch.float32, problem.device
+            objective.architecture, torch.float32, objective.device
         )
         network.parameters.copy_(torch.from_numpy(parameters))
         self._state = [network.tensor(part) for part in state]
-        self._decay = network.tensor(problem.decay())
+        self._decay = network.tensor(objective.decay())
         # Scaled so that a batch's loss estimates the mean over all rows.
-        self._table = network.tensor(problem.table(self._n_rows / self._batch_size))
-        if isinstance(problem.rows.X, np.ndarray):
+        self._constants = network.tensor(
+            objective.constants(self._n_rows / self._batch_size)
+        )
+        if isinstance(objective.rows.X, np.ndarray):
             self._inputs = network.parameters.new_ones(
-                (self._n_rows, problem.rows.X.shape[1] + 1)
+                (self._n_rows, objective.rows.X.shape[1] + 1)
             )
-            self._inputs[:, :-1] = torch.from_numpy(problem.rows.X)
+            self._inputs[:, :-1] = torch.from_numpy(objective.rows.X)
         self.loss = math.inf
 
     @property
@@ -70,7 +76,7 @@ class Adam:
         return AdamState(*(part.cpu().numpy() for part in self._state))
 
     def __iter__(self) -> Iterator[float]:
-        order = torch.arange(self._n_rows, device=self._problem.device)
+        order = torch.arange(self._n_rows, device=self._objective.device)
         batches = order.split(self._batch_size)
         steps = {size: self._bind(size) for size in {len(batches[0]), len(batches[-1])}}
         schedule = [(steps[len(batch)], batch) for batch in batches]
@@ -91,7 +97,7 @@ class Adam:
     def check_outcome(self) -> None:
         """Raise if training made the network far worse than it was."""
         if self.loss > _DIVERGENCE:
-            start = Objective(self._problem, torch.float64)(self._start)
+            start = Evaluator(self._objective, torch.float64)(self._start)
             if self.loss > _DIVERGENCE * start.value:
                 raise self._divergence()
 
@@ -112,9 +118,7 @@ class Adam:
         def step(batch: Tensor) -> Tensor:
             torch.mul(decay, parameters, out=gradient)
             loss = backpropagate(batch)
-            # The kernel behind torch.optim.Adam(fused=True), whose Python wrapper
-            # takes longer than this whole step.
-            torch._fused_adam_(
+            fused_adam(
                 *operands,
                 [],
                 [n_steps.add_(one)],
@@ -132,19 +136,19 @@ class Adam:
 
     def _bind_batch(self, n_rows: int) -> Callable[[Tensor], Tensor]:
         """Return a step that gives the chosen rows' loss and adds to the gradient."""
-        network, X = self._network, self._problem.rows.X
-        table = self._table.new_empty((len(self._table), n_rows))
+        network, X = self._network, self._objective.rows.X
+        constants = self._constants.new_empty((len(self._constants), n_rows))
         if not isinstance(X, np.ndarray):
             return lambda batch: network.bind(
                 network.inputs(X[batch.cpu().numpy()]),
-                torch.index_select(self._table, 1, batch, out=table),
+                torch.index_select(self._constants, 1, batch, out=constants),
             )()
         inputs = self._inputs.new_empty((n_rows, X.shape[1] + 1))
-        backpropagate = network.bind(inputs.T, table)
+        backpropagate = network.bind(inputs.T, constants)
 
         def step(batch: Tensor) -> Tensor:
             torch.index_select(self._inputs, 0, batch, out=inputs)
-            torch.index_select(self._table, 1, batch, out=table)
+            torch.index_select(self._constants, 1, batch, out=constants)
             return backpropagate()
 
         return step

@@ -13,68 +13,29 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import fit_context
 from sklearn_synth._validation import check_size
-from sklearn_synth.neural_network._fitting import Checkpoint, Fitting
+from sklearn_synth.neural_network._fitting import Checkpoint, Trainer
 from sklearn_synth.neural_network._inference import build_module, forward
 from sklearn_synth.neural_network._inputs import check_features
 from sklearn_synth.neural_network._network import Architecture
-from sklearn_synth.neural_network._parameters import (
+from sklearn_synth.neural_network._rows import Rows
+from sklearn_synth.neural_network._settings import (
     CONSTRAINTS,
+    Settings,
     check_hidden_layer_sizes,
 )
-from sklearn_synth.neural_network._rows import Rows
 from sklearn_synth.neural_network._threads import torch_threads
 from sklearn_synth.neural_network._training import Outcome
 
 
-class BaseMLP(BaseEstimator, ABC):
+class BaseMLP(Settings, BaseEstimator, ABC):
     """A multi-layer perceptron; a subclass says how to read its targets."""
 
     _parameter_constraints = CONSTRAINTS
+    _architecture: Architecture
     _checkpoint: Checkpoint
     loss_curve_: list[float]
-    t_: int
-
-    def __init__(
-        self,
-        hidden_layer_sizes: ArrayLike = (12, 12),
-        activation: str = "tanh",
-        *,
-        solver: str = "auto",
-        alpha: float | str = "auto",
-        max_iter: int = 5000,
-        tol: float = 1e-5,
-        batch_size: int | str = "auto",
-        learning_rate_init: float = 0.001,
-        shuffle: bool = True,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        standardize: bool = True,
-        warm_start: bool = False,
-        device: str | torch.device = "cpu",
-        verbose: bool = False,
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.solver = solver
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.tol = tol
-        self.batch_size = batch_size
-        self.learning_rate_init = learning_rate_init
-        self.shuffle = shuffle
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.standardize = standardize
-        self.warm_start = warm_start
-        self.device = device
-        self.verbose = verbose
-        self.random_state = random_state
 
     @fit_context(prefer_skip_nested_validation=True)
     def fit(
@@ -124,6 +85,7 @@ class BaseMLP(BaseEstimator, ABC):
         return tags
 
     def _validate_params(self) -> None:
+        # Studies call this to refuse a model before their first fit.
         super()._validate_params()
         check_hidden_layer_sizes(self.hidden_layer_sizes)
 
@@ -153,31 +115,31 @@ class BaseMLP(BaseEstimator, ABC):
         resume = self.__sklearn_is_fitted__() and (partial or self.warm_start)
         before = vars(self).copy()
         try:
-            rows = self._read(X, y, sample_weight, reset=not resume, **options)
-            self._set_architecture(rows, resume)
-            earlier = self._checkpoint if resume else None
-            fitting = Fitting(self, len(rows.Y), earlier, partial)
-            with (
-                torch.inference_mode(),
-                torch_threads(self._architecture.n_parameters),
-                np.errstate(over="ignore", invalid="ignore"),  # The solvers check.
-            ):
-                parameters, outcome, self._checkpoint = fitting.run(rows)
+            # Overflow is not warned of here, as it ends in an error that says more.
+            with torch.inference_mode(), np.errstate(over="ignore", invalid="ignore"):
+                rows = self._read(X, y, sample_weight, reset=not resume, **options)
+                architecture = self._architecture = self._lay_out(rows, resume)
+                earlier, fitted = None, None
+                if resume:
+                    earlier = self._checkpoint
+                    fitted = architecture.pack(self.coefs_, self.intercepts_)
+                trainer = Trainer(self, architecture, earlier, partial)
+                with torch_threads(architecture.n_parameters):
+                    outcome, self._checkpoint = trainer.run(rows, fitted)
         except BaseException:
             self.__dict__ = before
             raise
-        self.solver_ = fitting.solver
-        self._record(parameters, outcome, resume)
-        self.t_ = (self.t_ if resume else 0) + self.n_iter_ * fitting.n_rows
-        if outcome.shortfall and not partial:
+        self.solver_ = trainer.solver
+        self._record(outcome, resume)
+        if outcome.unconverged and not partial:
             warnings.warn(
-                f"The {self.solver_} solver had not converged {outcome.shortfall}",
+                f"The {self.solver_} solver had not converged {outcome.unconverged}",
                 ConvergenceWarning,
                 stacklevel=4,
             )
         return self
 
-    def _set_architecture(self, rows: Rows, resume: bool) -> None:
+    def _lay_out(self, rows: Rows, resume: bool) -> Architecture:
         hidden = tuple(map(int, np.ravel(self.hidden_layer_sizes)))
         sizes = (rows.X.shape[1], *hidden, rows.Y.shape[1])
         architecture = Architecture(sizes, self.activation, self.out_activation_)
@@ -193,21 +155,18 @@ class BaseMLP(BaseEstimator, ABC):
             architecture.n_parameters,
             itemsize=256,  # The solvers keep that many bytes for each parameter.
         )
-        self._architecture: Architecture = architecture
-        self.n_layers_, self.n_outputs_ = len(sizes), sizes[-1]
+        return architecture
 
-    def _record(self, parameters: np.ndarray, outcome: Outcome, resume: bool) -> None:
-        self.coefs_, self.intercepts_ = self._architecture.unpack(parameters)
-        self.loss_, self.n_iter_ = outcome.loss, len(outcome.losses)
+    def _record(self, outcome: Outcome, resume: bool) -> None:
+        sizes, checkpoint = self._architecture.sizes, self._checkpoint
+        self.n_layers_, self.n_outputs_ = len(sizes), sizes[-1]
+        self.coefs_, self.intercepts_ = self._architecture.unpack(outcome.parameters)
+        self.alpha_ = checkpoint.penalty.alpha
+        self.penalty_factors_ = np.ones(sizes[0]) * checkpoint.penalty.factors
+        self.n_iter_, self.t_ = len(outcome.losses), checkpoint.n_rows_seen
+        self.loss_ = outcome.loss
         self.loss_curve_ = (self.loss_curve_ if resume else []) + outcome.losses
         lowest = min(self.loss_curve_, default=self.loss_)
         self.best_loss_ = None if self.early_stopping else lowest
-        self.alpha_, factors = self._checkpoint.penalty
-        self.penalty_factors_ = np.ones(self.n_features_in_) * factors
         self.validation_scores_ = outcome.scores if self.early_stopping else None
         self.best_validation_score_ = max(outcome.scores, default=None)
-
-    def _changed(self, *names: str) -> list[str]:
-        """Return those of the parameters that are not at their default."""
-        defaults = BaseMLP.__init__.__kwdefaults__ or {}
-        return [name for name in names if getattr(self, name) != defaults[name]]

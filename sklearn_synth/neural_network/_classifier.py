@@ -1,6 +1,7 @@
 """The network for classification."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,24 +14,25 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
-from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions, fit_context
 from sklearn_synth._validation import check_size
 from sklearn_synth.neural_network._base import BaseMLP
 from sklearn_synth.neural_network._inputs import check_training_data
-from sklearn_synth.neural_network._parameters import (
+from sklearn_synth.neural_network._rows import Rows
+from sklearn_synth.neural_network._settings import (
     ATTRIBUTES_DOC,
     CONSTRAINTS,
     PARAMETERS_DOC,
 )
-from sklearn_synth.neural_network._rows import Rows
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class TorchMLPClassifier(ClassifierMixin, BaseMLP):
     __doc__ = f"""A small multi-layer perceptron for binary, multiclass or multilabel y.
 
-    It minimises the mean cross-entropy plus a penalty on the weights. Parameters are
-    named as in :class:`sklearn.neural_network.MLPClassifier`.
+    It minimises the mean cross-entropy plus a penalty on the weights, whose strength it
+    chooses itself. Parameters are named as in
+    :class:`sklearn.neural_network.MLPClassifier`.
 
     Parameters
     ----------
@@ -62,53 +64,12 @@ class TorchMLPClassifier(ClassifierMixin, BaseMLP):
     'lbfgs'
     """
 
+    class_weight: dict | str | None = None
+
     _parameter_constraints = {
         **CONSTRAINTS,
         "class_weight": [dict, StrOptions({"balanced"}), None],
     }
-
-    def __init__(
-        self,
-        hidden_layer_sizes: ArrayLike = (12, 12),
-        activation: str = "tanh",
-        *,
-        solver: str = "auto",
-        alpha: float | str = "auto",
-        max_iter: int = 5000,
-        tol: float = 1e-5,
-        batch_size: int | str = "auto",
-        learning_rate_init: float = 0.001,
-        shuffle: bool = True,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        standardize: bool = True,
-        warm_start: bool = False,
-        device: str | torch.device = "cpu",
-        verbose: bool = False,
-        random_state: RandomStateLike = None,
-        class_weight: dict | str | None = None,
-    ) -> None:
-        super().__init__(
-            hidden_layer_sizes,
-            activation,
-            solver=solver,
-            alpha=alpha,
-            max_iter=max_iter,
-            tol=tol,
-            batch_size=batch_size,
-            learning_rate_init=learning_rate_init,
-            shuffle=shuffle,
-            early_stopping=early_stopping,
-            validation_fraction=validation_fraction,
-            n_iter_no_change=n_iter_no_change,
-            standardize=standardize,
-            warm_start=warm_start,
-            device=device,
-            verbose=verbose,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
 
     @available_if(BaseMLP._has_partial_fit)
     @fit_context(prefer_skip_nested_validation=True)

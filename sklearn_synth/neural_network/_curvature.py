@@ -49,10 +49,11 @@ class Curvature:
 
 
 class DenseCurvature(Curvature):
-    """Self-scaled BFGS.
+    """Self-scaled BFGS, after Oren and Luenberger (1974) and Al-Baali (1998).
 
     A network's loss gets flatter as training goes on. Plain BFGS keeps its early, short
-    steps for a long time; here the whole estimate grows whenever it proves too timid.
+    steps for a long time; here the whole estimate is scaled up whenever its step was
+    too short.
     """
 
     def __init__(self, gradient: np.ndarray) -> None:
@@ -107,21 +108,22 @@ class DenseCurvature(Curvature):
 
 
 class LimitedCurvature(Curvature):
-    """L-BFGS: an estimate from the latest steps alone, in linear memory.
+    """L-BFGS (Nocedal, 1980): an estimate from the latest steps, in linear memory.
 
     Each loop of the usual two-loop recursion solves a system with the triangular matrix
     of the products of steps and later changes. Keeping its inverse turns both loops
-    into a few matrix products, however many steps are remembered.
+    into a few matrix products, however many steps are remembered; compare the compact
+    form of Byrd, Nocedal and Schnabel (1994).
     """
 
     def __init__(self, gradient: np.ndarray) -> None:
         super().__init__(gradient)
         n = len(gradient)
         memory = min(max(2**14 // n, 12), 40)
-        # Rings of rows. Each step is divided by its product with its own change.
+        # Circular buffers. Each step is divided by its product with its own change.
         steps, self._steps = _zeros(memory, n)
         changes, self._changes = _zeros(memory, n)
-        self._rings = steps, steps.T, changes, changes.T
+        self._buffers = steps, steps.T, changes, changes.T
         self._products = np.zeros(memory, np.float32)
         self._slopes = np.zeros(memory, np.float32)  # of the steps, at the gradient
         self._inverse = np.zeros((memory, memory), np.float32)
@@ -131,7 +133,7 @@ class LimitedCurvature(Curvature):
         self.direction -= self._gradient
 
     def update(self, length: float, gradient: np.ndarray) -> None:
-        steps, step_columns, changes, change_columns = self._rings
+        steps, step_columns, changes, change_columns = self._buffers
         shares, direction = self._shares_tensor, self._direction_tensor
         change = np.subtract(gradient, self._gradient, dtype=np.float32)
         self._gradient[:] = gradient

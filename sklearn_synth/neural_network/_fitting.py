@@ -1,30 +1,22 @@
-"""From an estimator's parameters and its checked rows to trained weights."""
+"""From an estimator's settings and its checked rows to trained weights."""
 
 import warnings
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import is_classifier, is_regressor
 
 from sklearn_synth._random import derive_generator, derive_seed, resolve_seed
 from sklearn_synth.neural_network._adam import Adam, AdamState
-from sklearn_synth.neural_network._objective import Penalty, Problem
-from sklearn_synth.neural_network._parameters import check_device
+from sklearn_synth.neural_network._folds import hold_out
+from sklearn_synth.neural_network._network import Architecture
+from sklearn_synth.neural_network._objective import Objective, Penalty
 from sklearn_synth.neural_network._quasi_newton import QuasiNewton, QuasiNewtonState
 from sklearn_synth.neural_network._rows import Rows
 from sklearn_synth.neural_network._scaling import Scaling
-from sklearn_synth.neural_network._training import (
-    Outcome,
-    Patience,
-    Validation,
-    hold_out,
-    train,
-)
+from sklearn_synth.neural_network._settings import Settings, check_device
+from sklearn_synth.neural_network._training import Outcome, Patience, Validation, train
 from sklearn_synth.neural_network._tuning import FALLBACK_ALPHA, choose_penalty
-
-if TYPE_CHECKING:
-    from sklearn_synth.neural_network._base import BaseMLP
 
 _MAX_FULL_BATCH_ROWS = 20_000
 _AUTO_BATCH_SIZE = 200
@@ -36,79 +28,80 @@ class Checkpoint(NamedTuple):
     scaling: Scaling
     standardize: bool
     streamed: bool  # Whether all training so far was by partial_fit.
-    solver: AdamState | QuasiNewtonState | None
+    solver_state: AdamState | QuasiNewtonState | None
     penalty: Penalty
     tuned_on: float | None  # The weight of the rows that chose the penalty, if any did.
+    n_iterations: int
+    n_rows_seen: int
 
 
-class Fitting:
-    """One call of ``fit`` or ``partial_fit``, which only reads the estimator.
-
-    `earlier` is None for a fresh start.
-    """
+class Trainer:
+    """One call of ``fit`` or ``partial_fit``. `earlier` is None for a fresh start."""
 
     def __init__(
-        self, model: "BaseMLP", n_rows: int, earlier: Checkpoint | None, partial: bool
+        self,
+        settings: Settings,
+        architecture: Architecture,
+        earlier: Checkpoint | None,
+        partial: bool,
     ) -> None:
-        self._model, self._earlier, self._partial = model, earlier, partial
-        self._architecture = model._architecture
-        self._seed = resolve_seed(model.random_state)
+        self._settings, self._architecture = settings, architecture
+        self._earlier, self._partial = earlier, partial
+        self._seed = resolve_seed(settings.random_state)
         self._streamed = partial and (earlier is None or earlier.streamed)
-        auto = model.batch_size == "auto"
-        self._batch_size = _AUTO_BATCH_SIZE if auto else int(model.batch_size)
-        self.solver = self._choose_solver(n_rows)
+        auto = settings.batch_size == "auto"
+        self._batch_size = _AUTO_BATCH_SIZE if auto else int(settings.batch_size)
 
-    def run(self, rows: Rows) -> tuple[np.ndarray, Outcome, Checkpoint]:
-        """Train, and return the parameters in the user's units first."""
-        model, architecture = self._model, self._architecture
-        held_out = None
-        if model.early_stopping:
-            rows, held_out = hold_out(
-                rows,
-                model.validation_fraction,
-                stratify=is_classifier(model) and not model._multilabel,
-                seed=derive_seed(self._seed, "validation"),
-            )
-        self.n_rows = len(rows.Y)
-        if self.solver == "lbfgs" or len(rows.Y) <= self._batch_size:
+    def run(self, rows: Rows, fitted: np.ndarray | None) -> tuple[Outcome, Checkpoint]:
+        """Train from `fitted`, if given. It and the outcome are in the user's units."""
+        settings, architecture = self._settings, self._architecture
+        self.solver = self._choose_solver(len(rows.Y))
+        rows, held_out = self._hold_out(rows)
+        n_rows = len(rows.Y)
+        if self.solver == "lbfgs" or n_rows <= self._batch_size:
             rows = rows.merged()
-        units = scaling = self._measure(rows)
-        if not isinstance(rows.X, np.ndarray):
-            scaling = units.keeping_sparsity()
-        device = check_device(model.device)
-        problem = Problem(architecture, scaling.standardize(rows), Penalty(0), device)
-        penalty, tuned_on, start = self._choose_penalty(problem)
+        measured = self._measure(rows)
+        dense = isinstance(rows.X, np.ndarray)
+        scaling = measured if dense else measured.keeping_sparsity()
+        device = check_device(settings.device)
+        objective = Objective(architecture, scaling.transform(rows), Penalty(0), device)
+
+        penalty, tuned_on, start = self._choose_penalty(objective)
         # A chosen penalty keeps its strength per row, however small a batch is.
         share = rows.weights.sum() / tuned_on if self._partial and tuned_on else 1.0
-        problem = replace(
-            problem, penalty=penalty._replace(alpha=share * penalty.alpha)
-        )
-        if self._earlier is not None:
-            start = scaling.unfold(architecture, self._resume(self._earlier, units))
-        elif start is None or self.solver == "adam":
-            start = self._draw()
-        validation = held_out and Validation(
-            architecture, scaling.standardize(held_out)
-        )
-        solve = self._run_quasi_newton if self.solver == "lbfgs" else self._run_adam
-        outcome, state = solve(problem, start, validation)
-
-        parameters = scaling.fold(architecture, outcome.parameters)
-        if not np.isfinite(parameters).all():
-            raise ValueError(
-                "Training diverged: the weights overflow. Rescale X and y."
+        applied = penalty._replace(alpha=share * penalty.alpha)
+        if fitted is not None:
+            start = scaling.to_solver_units(
+                architecture, self._follow(fitted, measured)
             )
-        checkpoint = Checkpoint(
-            units, model.standardize, self._streamed, state, penalty, tuned_on
+        elif start is None or self.solver == "adam":
+            # With zero biases a tanh network is an odd function, and Adam's small
+            # steps take hundreds of epochs to break that symmetry.
+            rng = derive_generator(self._seed, "weights")
+            start = architecture.initialize(rng, biases=self.solver == "adam")
+
+        validation = held_out and Validation(architecture, scaling.transform(held_out))
+        solve = self._run_quasi_newton if self.solver == "lbfgs" else self._run_adam
+        outcome, state = solve(replace(objective, penalty=applied), start, validation)
+        parameters = scaling.to_user_units(architecture, outcome.parameters)
+        earlier, n_iter = self._earlier, len(outcome.losses)
+        return outcome._replace(parameters=parameters), Checkpoint(
+            measured,
+            settings.standardize,
+            self._streamed,
+            state,
+            penalty,
+            tuned_on,
+            n_iterations=n_iter + (earlier.n_iterations if earlier else 0),
+            n_rows_seen=n_iter * n_rows + (earlier.n_rows_seen if earlier else 0),
         )
-        return parameters, outcome, checkpoint
 
     def _choose_solver(self, n_rows: int) -> str:
         """Return the solver to run, and warn of the settings that it cannot use."""
-        model = self._model
-        for_adam = model._changed("batch_size", "learning_rate_init", "shuffle")
-        unused = [] if model.early_stopping else model._changed("validation_fraction")
-        solver = model.solver
+        settings, changed = self._settings, self._settings._changed
+        for_adam = changed("batch_size", "learning_rate_init", "shuffle")
+        unused = [] if settings.early_stopping else changed("validation_fraction")
+        solver = settings.solver
         if solver == "auto":
             large = n_rows > _MAX_FULL_BATCH_ROWS
             solver = "adam" if self._partial or for_adam or large else "lbfgs"
@@ -117,30 +110,27 @@ class Fitting:
         if unused:
             warnings.warn(
                 f"Setting {' or '.join(unused)} has no effect with solver={solver!r} "
-                f"and early_stopping={model.early_stopping}.",
+                f"and early_stopping={settings.early_stopping}.",
                 stacklevel=6,
             )
         return solver
 
-    def _choose_penalty(
-        self, problem: Problem
-    ) -> tuple[Penalty, float | None, np.ndarray | None]:
-        """Return the penalty, the weight that chose it, and weights that suit it."""
-        model, earlier = self._model, self._earlier
-        if model.alpha != "auto":
-            return Penalty(float(model.alpha)), None, None
-        if earlier and earlier.tuned_on:
-            return earlier.penalty, earlier.tuned_on, None
-        if self._partial:
-            return Penalty(FALLBACK_ALPHA), None, None
-        rng = derive_generator(self._seed, "penalty")
-        penalty, start = choose_penalty(problem, float(model.tol), rng)
-        return penalty, problem.rows.weights.sum(), start
+    def _hold_out(self, rows: Rows) -> tuple[Rows, Rows | None]:
+        if not self._settings.early_stopping:
+            return rows, None
+        output, n_outputs = self._architecture.output, rows.Y.shape[1]
+        return hold_out(
+            rows,
+            self._settings.validation_fraction,
+            stratify=output == "softmax" or (output, n_outputs) == ("logistic", 1),
+            seed=derive_seed(self._seed, "validation"),
+        )
 
     def _measure(self, rows: Rows) -> Scaling:
         """Return the units to train in."""
-        on, earlier = self._model.standardize, self._earlier
-        scaling = Scaling.of(rows, inputs=on, outputs=on and is_regressor(self._model))
+        on, earlier = self._settings.standardize, self._earlier
+        regression = self._architecture.output == "identity"
+        scaling = Scaling.of(rows, inputs=on, outputs=on and regression)
         if earlier is None or not self._partial:
             return scaling
         if on != earlier.standardize:
@@ -150,60 +140,71 @@ class Fitting:
             )
         return earlier.scaling.pooled(scaling) if self._streamed else earlier.scaling
 
-    def _resume(self, earlier: Checkpoint, units: Scaling) -> np.ndarray:
-        """Return the parameters to go on from, in the user's units."""
-        architecture = self._architecture
-        fitted = architecture.pack(self._model.coefs_, self._model.intercepts_)
-        if not self._streamed:
-            return fitted
-        # A stream's weights follow the running moments, as after a StandardScaler, so
-        # that a small first batch does not fix the units for good. That would warp a
-        # function which fit has found.
-        return units.fold(architecture, earlier.scaling.unfold(architecture, fitted))
+    def _follow(self, fitted: np.ndarray, scaling: Scaling) -> np.ndarray:
+        """Move a stream's weights with its running moments, as after a StandardScaler.
 
-    def _draw(self) -> np.ndarray:
-        # With zero biases a tanh network is an odd function, and Adam's small steps
-        # take hundreds of epochs to break that symmetry.
-        rng = derive_generator(self._seed, "weights")
-        return self._architecture.initialize(rng, biases=self.solver == "adam")
+        Then a small first batch does not fix the units for good. The weights that `fit`
+        found stay as they are, since moving them would change its function.
+        """
+        if not (self._earlier and self._streamed):
+            return fitted
+        scaled = self._earlier.scaling.to_solver_units(self._architecture, fitted)
+        return scaling.to_user_units(self._architecture, scaled)
+
+    def _choose_penalty(
+        self, objective: Objective
+    ) -> tuple[Penalty, float | None, np.ndarray | None]:
+        """Return the penalty, `Checkpoint.tuned_on`, and any weights to start from."""
+        settings, earlier = self._settings, self._earlier
+        if settings.alpha != "auto":
+            return Penalty(float(settings.alpha)), None, None
+        if earlier and earlier.tuned_on:
+            return earlier.penalty, earlier.tuned_on, None
+        if self._partial:
+            return Penalty(FALLBACK_ALPHA), None, None
+        rng = derive_generator(self._seed, "penalty")
+        penalty, start = choose_penalty(objective, float(settings.tol), rng)
+        return penalty, objective.rows.weights.sum(), start
 
     def _run_quasi_newton(
-        self, problem: Problem, start: np.ndarray, validation: Validation | None
+        self, objective: Objective, start: np.ndarray, validation: Validation | None
     ) -> tuple[Outcome, QuasiNewtonState | None]:
-        model = self._model
-        tol, n_idle = float(model.tol), float(model.n_iter_no_change)
-        solver = QuasiNewton(problem, start, tol=tol, window=n_idle)
-        if self._earlier and isinstance(self._earlier.solver, QuasiNewtonState):
-            solver.resume(self._earlier.solver)
-        # An epoch is many steps. Ten single ones do not get across a plateau.
+        settings, state = self._settings, self._earlier and self._earlier.solver_state
+        tol, n_idle = float(settings.tol), float(settings.n_iter_no_change)
+        solver = QuasiNewton(objective, start, tol=tol, window=n_idle)
+        if isinstance(state, QuasiNewtonState):
+            solver.resume(state)
+        # A step achieves much less than an epoch of Adam, so more of them may be idle.
         patience = Patience(10 * n_idle, tol) if validation else None
-        outcome = train(solver, model.max_iter, patience, validation, model.verbose)
+        outcome = train(
+            solver, settings.max_iter, patience, validation, settings.verbose
+        )
         if solver.stuck_at is not None:
             outcome = outcome._replace(
-                shortfall=f"when it stalled, with a gradient of "
+                unconverged=f"when it stalled, with a gradient of "
                 f"{solver.stuck_at:.2g}. Use standardize=True."
             )
-        # The state can be far larger than the network, so it is kept only for use.
-        unfinished = model.warm_start and len(outcome.losses) == model.max_iter
-        return outcome, solver.state if unfinished else None
+        # The state is far larger than the network, so it is kept only if it is needed.
+        needed = settings.warm_start and len(outcome.losses) == settings.max_iter
+        return outcome, solver.state if needed else None
 
     def _run_adam(
-        self, problem: Problem, start: np.ndarray, validation: Validation | None
-    ) -> tuple[Outcome, AdamState | None]:
-        model, earlier = self._model, self._earlier
-        epoch = len(model.loss_curve_) if earlier else 0
-        rng = derive_generator(self._seed, "batches", epoch) if model.shuffle else None
-        state = earlier and earlier.solver
+        self, objective: Objective, start: np.ndarray, validation: Validation | None
+    ) -> tuple[Outcome, AdamState]:
+        settings, state = self._settings, self._earlier and self._earlier.solver_state
+        epoch = self._earlier.n_iterations if self._earlier else 0
         adam = Adam(
-            problem,
+            objective,
             start,
             state if isinstance(state, AdamState) else AdamState.start(len(start)),
             batch_size=self._batch_size,
-            learning_rate=float(model.learning_rate_init),
-            rng=rng,
+            learning_rate=float(settings.learning_rate_init),
+            rng=derive_generator(self._seed, "batches", epoch)
+            if settings.shuffle
+            else None,
         )
-        max_iter = 1 if self._partial else model.max_iter
-        patience = Patience(model.n_iter_no_change, float(model.tol))
-        outcome = train(adam, max_iter, patience, validation, model.verbose)
+        max_iter = 1 if self._partial else settings.max_iter
+        patience = Patience(settings.n_iter_no_change, float(settings.tol))
+        outcome = train(adam, max_iter, patience, validation, settings.verbose)
         adam.check_outcome()
         return outcome, adam.state

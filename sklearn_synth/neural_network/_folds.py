@@ -1,6 +1,9 @@
-"""Folds for cross-validation, in which no held-out row is a copy of a training row."""
+"""Held-out rows: folds to choose the penalty, and one set to stop early."""
+
+import math
 
 import numpy as np
+from sklearn.model_selection import train_test_split
 
 from sklearn_synth.neural_network._rows import Rows
 
@@ -49,3 +52,27 @@ def split(
         (rows.take(folds != fold).merged(), rows.take(folds == fold))
         for fold in range(n_folds)
     ]
+
+
+def hold_out(
+    rows: Rows, fraction: float, *, stratify: bool, seed: int
+) -> tuple[Rows, Rows]:
+    """Split into training and validation rows, by class if each can be in both."""
+    n_rows = len(rows.Y)
+    n_held = math.ceil(fraction * n_rows)
+    if not 2 <= n_held < n_rows:
+        raise ValueError(
+            f"early_stopping=True cannot hold out validation_fraction={fraction} of "
+            f"n_samples={n_rows} rows: it needs 2 to validate on and 1 to train on. "
+            "Give more rows, change the fraction, or turn it off."
+        )
+    classes = rows.Y @ np.arange(1, rows.Y.shape[1] + 1)
+    counts = np.unique(classes, return_counts=True)[1]
+    stratify &= counts.min() > 1 and len(counts) <= min(n_held, n_rows - n_held)
+    training, validation = train_test_split(
+        np.arange(n_rows),
+        test_size=fraction,
+        stratify=classes if stratify else None,
+        random_state=seed,
+    )
+    return rows.take(training), rows.take(validation)

@@ -13,7 +13,6 @@ from sklearn_synth._frames import reading_numbers
 from sklearn_synth._validation import check_complete
 
 _FORMAT = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
-_MAX_WEIGHT = 1e100
 
 
 def check_features(estimator: BaseEstimator, X: Any) -> np.ndarray | sparse.csr_array:
@@ -46,7 +45,7 @@ def check_training_data(
 
 
 def _is_small_and_clean(values: Any, target: bool = False) -> bool:
-    """Tell if check_array, which outlasts the work on small data, has nothing to do."""
+    """Tell if check_array can be skipped: on a few rows it is most of the time."""
     return (
         type(values) is np.ndarray
         and values.ndim == (1 if target else 2)
@@ -74,13 +73,7 @@ def _check_weights(sample_weight: ArrayLike | None, n_samples: int) -> np.ndarra
             f"sample_weight has shape {weights.shape}, but X has {n_samples} rows. "
             "Give one weight per row."
         )
-    with np.errstate(over="ignore"):
-        total = weights.sum()
-    if total > _MAX_WEIGHT:
-        raise ValueError(
-            f"sample_weight sums to {total:g}, and the limit is {_MAX_WEIGHT:g}. "
-            "Divide it by a constant."
-        )
+    total = weights.sum()
     if 0 < total < 1 + 1e-6:
         # These are shares. As counts they would make all the data weigh less than one
         # row, and the penalty would flatten the network.

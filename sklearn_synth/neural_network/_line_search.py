@@ -1,4 +1,8 @@
-"""A step length that meets the Wolfe conditions."""
+"""A step length that meets the Wolfe conditions.
+
+Near a minimum it uses the approximate conditions of Hager and Zhang (2005), "A new
+conjugate gradient method with guaranteed descent and an efficient line search".
+"""
 
 import math
 from collections.abc import Callable
@@ -28,7 +32,7 @@ class Step(NamedTuple):
 
 
 def search_line(
-    objective: Callable[[np.ndarray], Point],
+    evaluate: Callable[[np.ndarray], Point],
     start: Point,
     direction: np.ndarray,
     length: float,
@@ -48,7 +52,7 @@ def search_line(
     best = None
     for _ in range(_MAX_TRIALS):
         step = direction if length == 1 else length * direction
-        end = objective(start.parameters + step)
+        end = evaluate(start.parameters + step)
         end_slope, gain = float(end.gradient.dot(direction)), start.value - end.value
         fell = gain >= -_SUFFICIENT_DECREASE * length * slope
         level = abs(gain) <= resolution * start.value and end_slope <= -0.8 * slope

@@ -1,7 +1,7 @@
 """The losses, each with its derivative with respect to the network's outputs.
 
-Tensors here are outputs by rows. Row weights are folded into a table of constants once
-per fit, so that a weighted step costs no more than a plain one.
+Tensors here are outputs by rows. Targets and row weights are combined into constants
+once per fit, so that a weighted step costs no more than a plain one.
 """
 
 from collections.abc import Callable
@@ -19,10 +19,10 @@ _FLOOR = 1e-3
 class Loss(Protocol):
     """A weighted sum over rows."""
 
-    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def constants(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the constants that `bind` needs, one column per row."""
 
-    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+    def bind(self, outputs: Tensor, constants: Tensor) -> Callable[[], Tensor]:
         """Return a step that gives the loss and turns `outputs` into its derivative."""
 
     def score(
@@ -40,13 +40,13 @@ class Loss(Protocol):
 class LogisticLoss:
     """Cross-entropy with one logit for each yes-or-no label."""
 
-    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def constants(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
         signs = 1.0 - 2.0 * targets
         return np.vstack([signs, signs * weights, np.tile(weights, (len(signs), 1))])
 
-    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+    def bind(self, outputs: Tensor, constants: Tensor) -> Callable[[], Tensor]:
         logits = outputs.view(-1)
-        signs, signed_weights, weights = table.view(3, -1)
+        signs, signed_weights, weights = constants.view(3, -1)
 
         def step() -> Tensor:
             # On signed logits, small losses do not drown in the rounding of large ones.
@@ -71,11 +71,11 @@ class LogisticLoss:
 class SoftmaxLoss:
     """Cross-entropy with one logit for each of several exclusive classes."""
 
-    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def constants(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.vstack([targets * -weights, weights])
 
-    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
-        minus_targets, weights = table[:-1], table[-1]
+    def bind(self, outputs: Tensor, constants: Tensor) -> Callable[[], Tensor]:
+        minus_targets, weights = constants[:-1], constants[-1]
         shares = torch.empty_like(outputs)
         flat_shares, flat_minus_targets = shares.view(-1), minus_targets.view(-1)
 
@@ -103,13 +103,13 @@ class SoftmaxLoss:
 class SquaredLoss:
     """Half the squared error, summed over the outputs."""
 
-    def tabulate(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def constants(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
         halves = np.tile(weights / 2, (len(targets), 1))
         return np.vstack([targets, halves])
 
-    def bind(self, outputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+    def bind(self, outputs: Tensor, constants: Tensor) -> Callable[[], Tensor]:
         predictions = outputs.view(-1)
-        targets, half_weights = table.view(2, -1)
+        targets, half_weights = constants.view(2, -1)
 
         def step() -> Tensor:
             weighted = predictions.sub_(targets) * half_weights

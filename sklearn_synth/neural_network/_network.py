@@ -52,7 +52,7 @@ class Architecture:
         return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
 
     def initialize(self, rng: np.random.Generator, *, biases: bool) -> np.ndarray:
-        """Draw Glorot-uniform weights, and either the like or zeros for the biases."""
+        """Draw weights as Glorot and Bengio (2010) do; biases alike, or else zeros."""
         flat = np.zeros(self.n_parameters)
         for layer in self.layers(flat):
             bound = np.sqrt(6 / sum(layer[:-1].shape))
@@ -109,13 +109,13 @@ class Network:
             check_invariants=False,
         )
 
-    def bind(self, inputs: Tensor, table: Tensor) -> Callable[[], Tensor]:
+    def bind(self, inputs: Tensor, constants: Tensor) -> Callable[[], Tensor]:
         """Return a step that gives these rows' loss and adds to `gradient`."""
         gain, activate, differentiate, _ = ACTIVATIONS[self.architecture.activation]
         hidden, deltas = self._space(inputs.shape[1])
         below = [inputs, *hidden]
         units = [layer[:-1] for layer in hidden]
-        measure = LOSSES[self.architecture.output].bind(deltas[-1], table)
+        measure = LOSSES[self.architecture.output].bind(deltas[-1], constants)
 
         # In transposed form because a sparse factor has to come first.
         forward = [

@@ -28,7 +28,7 @@ class Penalty(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class Objective:
     """Minimise the weighted mean loss plus the penalty."""
 
     architecture: Architecture
@@ -36,10 +36,10 @@ class Problem:
     penalty: Penalty
     device: torch.device
 
-    def table(self, total: float = 1.0) -> np.ndarray:
+    def constants(self, total: float = 1.0) -> np.ndarray:
         """Return the loss's constants, for row weights that sum to `total`."""
         shares = self.rows.weights * (total / self.rows.weights.sum())
-        return LOSSES[self.architecture.output].tabulate(self.rows.Y.T, shares)
+        return LOSSES[self.architecture.output].constants(self.rows.Y.T, shares)
 
     def decay(self) -> np.ndarray:
         """Return the penalty's curvature along each parameter."""
@@ -51,26 +51,28 @@ class Problem:
         return decay
 
 
-class Objective:
-    """The value and gradient of a problem over all its rows, in one precision."""
+class Evaluator:
+    """Computes an objective's value and gradient on all its rows, in one precision."""
 
-    def __init__(self, problem: Problem, dtype: torch.dtype) -> None:
-        network = self._network = Network(problem.architecture, dtype, problem.device)
-        X, table = problem.rows.X, problem.table()
-        block_rows = _BLOCK_CELLS[problem.device.type] // sum(
-            problem.architecture.sizes[1:]
+    def __init__(self, objective: Objective, dtype: torch.dtype) -> None:
+        network = self._network = Network(
+            objective.architecture, dtype, objective.device
+        )
+        X, constants = objective.rows.X, objective.constants()
+        block_rows = _BLOCK_CELLS[objective.device.type] // sum(
+            objective.architecture.sizes[1:]
         )
         n_blocks = -(-X.shape[0] // max(block_rows, _MIN_BLOCK_ROWS))
         self._steps = [
-            network.bind(network.inputs(X[block]), network.tensor(table[:, block]))
+            network.bind(network.inputs(X[block]), network.tensor(constants[:, block]))
             for block in gen_even_slices(X.shape[0], n_blocks)
         ]
         # On a CPU these are the network's own tensors, and nothing needs copying.
         self._host = network.parameters.cpu(), network.gradient.cpu()
-        self._remote = problem.device.type != "cpu"
+        self._remote = objective.device.type != "cpu"
         self._parameters, self._gradient = (tensor.numpy() for tensor in self._host)
         self.dtype = self._parameters.dtype
-        self._decay = problem.decay().astype(self.dtype)
+        self._decay = objective.decay().astype(self.dtype)
 
     def __call__(self, parameters: np.ndarray) -> Point:
         self._parameters[:] = parameters

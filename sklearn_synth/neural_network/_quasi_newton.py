@@ -1,4 +1,7 @@
-"""The full-batch solver."""
+"""The full-batch solver.
+
+See Nocedal and Wright (2006), "Numerical Optimization", chapters 3, 6 and 7.
+"""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +18,7 @@ from sklearn_synth.neural_network._curvature import (
     LimitedCurvature,
 )
 from sklearn_synth.neural_network._line_search import Point, Step, search_line
-from sklearn_synth.neural_network._objective import Objective, Problem
+from sklearn_synth.neural_network._objective import Evaluator, Objective
 
 # The relative change of the loss that each precision can still tell from rounding.
 _RESOLUTION = {torch.float32: 1e-6, torch.float64: 1e-14}
@@ -30,7 +33,7 @@ _MAX_DENSE_PARAMETERS = 1500
 _STEEP, _STEEP_ON_KINKS, _USUAL_TOL = 1e3, 1e5, 1e-5
 
 
-def _opening_steps(n_parameters: int) -> float:
+def _n_limited_steps(n_parameters: int) -> float:
     """Return how many steps use limited memory, before dense curvature takes over.
 
     Easy problems end within them. Hard ones need far fewer steps with dense curvature,
@@ -42,11 +45,11 @@ def _opening_steps(n_parameters: int) -> float:
 
 
 class QuasiNewtonState(NamedTuple):
-    """What the solver has learned about an objective, and the loss that it reached."""
+    """What the solver has learned about an evaluate, and the loss that it reached."""
 
     curvature: Curvature | None
-    opening: float
-    trial: float
+    n_limited: float  # The steps left before dense curvature takes over.
+    first_length: float  # The step length that a line search tries first.
     loss: float
 
 
@@ -61,11 +64,11 @@ class QuasiNewton:
     """
 
     def __init__(
-        self, problem: Problem, parameters: np.ndarray, *, tol: float, window: float
+        self, objective: Objective, parameters: np.ndarray, *, tol: float, window: float
     ) -> None:
-        self._problem, self._tol, self._window = problem, tol, window
-        self._opening = _opening_steps(len(parameters))
-        self._trial = 1.0
+        self._objective, self._tol, self._window = objective, tol, window
+        self._n_limited = _n_limited_steps(len(parameters))
+        self._first_length = 1.0
         self._history: list[float] = []
         self._curvature: Curvature | None = None
         self._parameters = parameters
@@ -78,14 +81,16 @@ class QuasiNewton:
 
     @property
     def state(self) -> QuasiNewtonState:
-        return QuasiNewtonState(self._curvature, self._opening, self._trial, self.loss)
+        return QuasiNewtonState(
+            self._curvature, self._n_limited, self._first_length, self.loss
+        )
 
     def resume(self, state: QuasiNewtonState) -> None:
         """Go on from an earlier run, unless the objective or the weights differ."""
-        loss = Objective(self._problem, torch.float32)(self._parameters).value
+        loss = Evaluator(self._objective, torch.float32)(self._parameters).value
         if math.isclose(loss, state.loss, rel_tol=1e-5):
             self._curvature = copy(state.curvature)
-            self._opening, self._trial = state.opening, state.trial
+            self._n_limited, self._first_length = state.n_limited, state.first_length
 
     def __iter__(self) -> Iterator[float]:
         yield from self._descend(torch.float32)
@@ -95,26 +100,26 @@ class QuasiNewton:
 
     def _descend(self, dtype: torch.dtype) -> Iterator[float]:
         """Step until converged, or until this precision finds no way down."""
-        objective = Objective(self._problem, dtype)
-        point = objective(self._parameters.astype(objective.dtype))
-        self.loss, last_resort = point.value, dtype == torch.float64
-        norm = get_blas_funcs("nrm2", dtype=objective.dtype)
+        evaluate = Evaluator(self._objective, dtype)
+        point = evaluate(self._parameters.astype(evaluate.dtype))
+        self.loss, finest = point.value, dtype == torch.float64
+        norm = get_blas_funcs("nrm2", dtype=evaluate.dtype)
         while not self._has_converged(point):
             known = self._curvature
             curvature = self._curvature = known or self._start_curvature(point)
-            direction = np.asarray(curvature.direction, objective.dtype)
+            direction = np.asarray(curvature.direction, evaluate.dtype)
             reach = _REACH * max(norm(point.parameters), 1.0)
-            length = reach / max(norm(direction), reach / self._trial)
-            found = search_line(objective, point, direction, length, _RESOLUTION[dtype])
+            length = reach / max(norm(direction), reach / self._first_length)
+            found = search_line(evaluate, point, direction, length, _RESOLUTION[dtype])
             if found is not None:
                 point = found.end
                 curvature.update(found.length, point.gradient)
                 yield self._accept(found)
-            elif known and (last_resort or not point.gradient @ direction < 0):
-                self._curvature = None  # The estimate misleads: start it again.
+            elif known and (finest or not point.gradient @ direction < 0):
+                self._curvature = None  # Its direction failed: start a new estimate.
             else:
                 break
-        if last_resort:
+        if finest:
             self._check_end(point)
 
     def _check_end(self, point: Point) -> None:
@@ -124,24 +129,24 @@ class QuasiNewton:
                 f"Training diverged, with a loss of {point.value:g}. The values in X "
                 "or y, or alpha, are too large: use standardize=True, or a lower alpha."
             )
-        kinks = self._problem.architecture.activation == "relu"
+        kinks = self._objective.architecture.activation == "relu"
         if slope > (_STEEP_ON_KINKS if kinks else _STEEP) * max(self._tol, _USUAL_TOL):
             self.stuck_at = slope
 
     def _start_curvature(self, point: Point) -> Curvature:
-        kind = LimitedCurvature if self._opening > 0 else DenseCurvature
+        kind = LimitedCurvature if self._n_limited > 0 else DenseCurvature
         return kind(point.gradient)
 
     def _accept(self, step: Step) -> float:
         self._parameters, self.loss, _ = step.end
-        if self._opening < 0:
+        if self._n_limited < 0:
             # The dense estimate only ever grows, and tends to overshoot. Following the
             # lengths that would have been best saves most of the second trials.
-            trial = self._trial**0.7 * step.ideal_length**0.3
-            self._trial = min(max(trial, 0.5), 2.0)
+            length = self._first_length**0.7 * step.ideal_length**0.3
+            self._first_length = min(max(length, 0.5), 2.0)
         self._history.append(self.loss)
-        self._opening -= 1
-        if self._opening == 0:
+        self._n_limited -= 1
+        if self._n_limited == 0:
             self._curvature = None
         return self.loss
 

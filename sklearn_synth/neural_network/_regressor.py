@@ -11,15 +11,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn_synth._sklearn import fit_context
 from sklearn_synth.neural_network._base import BaseMLP
 from sklearn_synth.neural_network._inputs import check_training_data
-from sklearn_synth.neural_network._parameters import ATTRIBUTES_DOC, PARAMETERS_DOC
 from sklearn_synth.neural_network._rows import Rows
+from sklearn_synth.neural_network._settings import ATTRIBUTES_DOC, PARAMETERS_DOC
 
 
 class TorchMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
     __doc__ = f"""A small multi-layer perceptron for one or several numeric targets.
 
     It minimises half the mean squared error, summed over the targets, plus a penalty
-    on the weights. Parameters are named as in
+    on the weights, whose strength it chooses itself. Parameters are named as in
     :class:`sklearn.neural_network.MLPRegressor`.
 
     Parameters

@@ -21,10 +21,10 @@ class Rows(NamedTuple):
         cls, X: np.ndarray | sparse.csr_array, Y: np.ndarray, weights: np.ndarray
     ) -> Self:
         """Return the rows that have any weight."""
-        if not weights.any():
+        if not 0 < weights.sum() < np.inf:
             raise ValueError(
-                "The weights of all rows are zero. Check sample_weight and "
-                "class_weight: at least one row must have a positive weight."
+                f"The weights of the rows sum to {weights.sum():g}. Check "
+                "sample_weight and class_weight: the sum must be finite and above zero."
             )
         if sparse.issparse(X):
             X = sparse.csr_array(X)

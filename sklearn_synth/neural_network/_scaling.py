@@ -1,4 +1,4 @@
-"""Standardisation that is folded into the first and last layers."""
+"""Standardisation, which the first and last layers absorb after training."""
 
 from typing import NamedTuple, Self
 
@@ -8,8 +8,6 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from sklearn_synth.neural_network._network import Architecture
 from sklearn_synth.neural_network._rows import Rows
-
-_UNDERFLOW = 1e-150
 
 
 class Moments(NamedTuple):
@@ -34,8 +32,11 @@ class Moments(NamedTuple):
             mean = X[0] + shift
         else:
             mean, variance = mean_variance_axis(X.astype(np.float64), 0, weights)
-        if not (variance.min() > 0 and variance.max() < np.inf):
-            _check_range(X, variance)
+        if not np.isfinite(variance).all():
+            raise ValueError(
+                f"Column {np.argmin(np.isfinite(variance))} of X or y holds values too "
+                "large to standardise: its variance overflows. Rescale it."
+            )
         return cls(mean, variance, total)
 
     @classmethod
@@ -57,7 +58,7 @@ class Moments(NamedTuple):
         variance = within + share * (1 - share) * gap**2
         return type(self)(self.mean + share * gap, variance, total)
 
-    def standardize(
+    def transform(
         self, X: np.ndarray | sparse.csr_array
     ) -> np.ndarray | sparse.csr_array:
         """Return a centred and scaled copy of X."""
@@ -67,22 +68,6 @@ class Moments(NamedTuple):
         ones = sparse.csr_array(np.ones((X.shape[0], 1)))
         centred = X - ones @ sparse.csr_array(self.mean[np.newaxis])
         return centred @ sparse.diags_array(1 / self.scale)
-
-
-def _check_range(X: np.ndarray | sparse.csr_array, variance: np.ndarray) -> None:
-    """Raise if a variance has overflowed, or is 0 only because it has underflowed."""
-    if not np.isfinite(variance).all():
-        raise ValueError(
-            f"Column {np.argmin(np.isfinite(variance))} of X or y holds values too "
-            "large to standardise: its variance overflows. Rescale it."
-        )
-    flat = np.flatnonzero(variance == 0)
-    sizes = abs(X[:, flat]).sum(axis=0, dtype=np.float64)
-    if (tiny := flat[(sizes > 0) & (sizes < _UNDERFLOW)]).size:
-        raise ValueError(
-            f"Column {tiny[0]} of X or y holds values too small to standardise: its "
-            "variance underflows. Rescale it."
-        )
 
 
 class Scaling(NamedTuple):
@@ -110,12 +95,14 @@ class Scaling(NamedTuple):
         mean = np.where(mean**2 > variance, mean, 0.0)
         return self._replace(inputs=self.inputs._replace(mean=mean))
 
-    def standardize(self, rows: Rows) -> Rows:
+    def transform(self, rows: Rows) -> Rows:
         """Return the rows in the solver's units."""
         X, Y, weights = rows
-        return Rows(self.inputs.standardize(X), self.outputs.standardize(Y), weights)
+        return Rows(self.inputs.transform(X), self.outputs.transform(Y), weights)
 
-    def fold(self, architecture: Architecture, parameters: np.ndarray) -> np.ndarray:
+    def to_user_units(
+        self, architecture: Architecture, parameters: np.ndarray
+    ) -> np.ndarray:
         """Return parameters that compute the same function in the user's units."""
         parameters = parameters.copy()
         layers = architecture.layers(parameters)
@@ -126,8 +113,10 @@ class Scaling(NamedTuple):
         last[-1] += self.outputs.mean
         return parameters
 
-    def unfold(self, architecture: Architecture, parameters: np.ndarray) -> np.ndarray:
-        """Undo `fold`."""
+    def to_solver_units(
+        self, architecture: Architecture, parameters: np.ndarray
+    ) -> np.ndarray:
+        """Undo `to_user_units`."""
         parameters = parameters.copy()
         layers = architecture.layers(parameters)
         first, last = layers[0], layers[-1]

@@ -1,13 +1,13 @@
 """The loop that drives either solver, and the rules that end it early."""
 
 import math
+import sys
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
-from sklearn.model_selection import train_test_split
 from tqdm import tqdm
 
 from sklearn_synth.neural_network._inference import forward
@@ -57,30 +57,9 @@ class Validation(NamedTuple):
         (X, Y, weights), loss = self.rows, LOSSES[self.architecture.output]
         layers = self.architecture.unpack(parameters)
         outputs = forward(X, *layers, self.architecture.activation).T
-        table = loss.tabulate(Y.T, weights / weights.sum())
-        step = loss.bind(*(torch.from_numpy(a.copy()) for a in (outputs, table)))
+        constants = loss.constants(Y.T, weights / weights.sum())
+        step = loss.bind(*(torch.from_numpy(a.copy()) for a in (outputs, constants)))
         return float(loss.score(outputs, Y.T, weights)), step().item()
-
-
-def hold_out(
-    rows: Rows, fraction: float, *, stratify: bool, seed: int
-) -> tuple[Rows, Rows]:
-    """Split into training and validation rows."""
-    n_rows = len(rows.Y)
-    problem = (
-        f"early_stopping=True cannot hold out validation_fraction={fraction} of "
-        f"n_samples={n_rows} rows. Give more rows, change the fraction, or turn it off."
-    )
-    if math.ceil(fraction * n_rows) < 2:
-        raise ValueError(f"{problem} The validation set needs at least 2 rows.")
-    classes = rows.Y @ np.arange(1, rows.Y.shape[1] + 1) if stratify else None
-    try:
-        train, validation = train_test_split(
-            np.arange(n_rows), test_size=fraction, stratify=classes, random_state=seed
-        )
-    except ValueError as error:
-        raise ValueError(f"{problem} {error}") from error
-    return rows.take(train), rows.take(validation)
 
 
 class Outcome(NamedTuple):
@@ -90,7 +69,7 @@ class Outcome(NamedTuple):
     loss: float
     losses: list[float]
     scores: list[float]
-    shortfall: str | None  # Why it has not converged, and what would help.
+    unconverged: str | None  # When it ended short of a minimum, and what would help.
 
 
 def train(
@@ -110,7 +89,9 @@ def train(
     scores: list[float] = []
     best, chosen, stopped = (-math.inf, -math.inf), None, False
     iterations = islice(solver, max_iter)
-    for loss in _show_progress(iterations, max_iter) if verbose else iterations:
+    for loss in (
+        _show_progress(iterations, max_iter) if verbose and sys.stderr else iterations
+    ):
         losses.append(loss)
         watched = {"loss": loss}
         if validation is not None:
@@ -124,12 +105,12 @@ def train(
         if stopped:
             break
     parameters, loss = chosen or (solver.parameters, solver.loss)
-    shortfall = None
+    unconverged = None
     if not stopped and len(losses) == max_iter:
-        shortfall = (
+        unconverged = (
             f"after max_iter={max_iter} iterations. Raise max_iter, tol or alpha."
         )
-    return Outcome(parameters, loss, losses, scores, shortfall)
+    return Outcome(parameters, loss, losses, scores, unconverged)
 
 
 def _show_progress(losses: Iterator[float], max_iter: int) -> Iterator[float]:

@@ -20,7 +20,7 @@ import numpy as np
 from sklearn_synth.neural_network._folds import independent_rows, split
 from sklearn_synth.neural_network._inference import forward
 from sklearn_synth.neural_network._losses import LOSSES
-from sklearn_synth.neural_network._objective import Penalty, Problem
+from sklearn_synth.neural_network._objective import Objective, Penalty
 from sklearn_synth.neural_network._quasi_newton import QuasiNewton
 from sklearn_synth.neural_network._rows import Rows
 
@@ -53,12 +53,12 @@ class Trial(NamedTuple):
 
 
 def choose_penalty(
-    problem: Problem, tol: float, rng: np.random.Generator
+    objective: Objective, tol: float, rng: np.random.Generator
 ) -> tuple[Penalty, np.ndarray | None]:
-    """Return a penalty for the problem, and parameters near its minimum if known."""
-    rows, n_rows = problem.rows, len(problem.rows.Y)
+    """Return a penalty for the objective, and parameters near its minimum if known."""
+    rows, n_rows = objective.rows, len(objective.rows.Y)
     if n_rows > _MAX_ROWS:
-        if n_rows > _AMPLE_ROWS_PER_PARAMETER * problem.architecture.n_parameters:
+        if n_rows > _AMPLE_ROWS_PER_PARAMETER * objective.architecture.n_parameters:
             return Penalty(FALLBACK_ALPHA), None
         rows = rows.take(rng.choice(n_rows, _SAMPLE_ROWS, replace=False))
     share = len(rows.Y) / n_rows
@@ -67,7 +67,7 @@ def choose_penalty(
         return Penalty(FALLBACK_ALPHA), None
     unit = rows.weights.mean()
     rows = rows._replace(weights=rows.weights / unit)
-    penalty, parameters = Search(replace(problem, rows=rows), tol, rng).run()
+    penalty, parameters = Search(replace(objective, rows=rows), tol, rng).run()
     # A sample can miss a signal that all the rows show, so its choice is weakened.
     return penalty._replace(alpha=float(penalty.alpha * unit * share)), parameters
 
@@ -75,18 +75,20 @@ def choose_penalty(
 class Search:
     """Cross-validation of penalties, on independent rows whose weights average 1."""
 
-    def __init__(self, problem: Problem, tol: float, rng: np.random.Generator) -> None:
-        self._problem, self._tol = problem, max(tol, 1e-4)
-        self._architecture = architecture = problem.architecture
+    def __init__(
+        self, objective: Objective, tol: float, rng: np.random.Generator
+    ) -> None:
+        self._objective, self._tol = objective, max(tol, 1e-4)
+        self._architecture = architecture = objective.architecture
         self._loss = LOSSES[architecture.output]
-        self._folds = split(problem.rows, _N_FOLDS, rng)
+        self._folds = split(objective.rows, _N_FOLDS, rng)
         weights = np.concatenate([held_out.weights for _, held_out in self._folds])
         self._shares = weights / weights.sum()
         self._starts = [architecture.initialize(rng, biases=True) for _ in self._folds]
         for start in self._starts:
             # Steep first units find fine structure before the penalty flattens them.
             architecture.layers(start)[0][:] *= 3
-        Y, weights = problem.rows.Y, problem.rows.weights
+        Y, weights = objective.rows.Y, objective.rows.weights
         guess = np.average(Y, axis=0, weights=weights)
         self._guessing = np.average(self._loss.row_losses(guess, Y), weights=weights)
         self._spread = Y.std(axis=0).max()
@@ -102,7 +104,7 @@ class Search:
                 uniform = self._walk(uniform)
                 best = best if self._beats(best, uniform, 0.5) else uniform
 
-        rows = self._problem.rows.merged()
+        rows = self._objective.rows.merged()
         start = min(best.networks, key=lambda n: self._judge(n, rows)[0] @ rows.weights)
         factors = self._factors(*best.networks) if best.adaptive else 1.0
         penalty = Penalty(_FACTOR ** self._interpolate(best), factors)
@@ -156,8 +158,8 @@ class Search:
         """Take the steps of each round; an adaptive penalty changes after each."""
         adaptive = adaptive and rows.X.shape[1] > 1
         for n_steps in rounds if adaptive else [sum(rounds)]:
-            problem = replace(self._problem, rows=rows, penalty=penalty)
-            solver = QuasiNewton(problem, parameters, tol=self._tol, window=10)
+            objective = replace(self._objective, rows=rows, penalty=penalty)
+            solver = QuasiNewton(objective, parameters, tol=self._tol, window=10)
             list(islice(solver, n_steps))
             parameters = solver.parameters
             if adaptive:

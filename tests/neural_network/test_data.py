@@ -62,6 +62,7 @@ def test_frame_with_three_text_classes(early_stopping, seed):
         lambda X: pd.DataFrame(X, index=np.arange(len(X))[::-1]),
         lambda X: pd.DataFrame(X).astype("Float64"),
         lambda X: pd.DataFrame(X).astype("double[pyarrow]"),
+        lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
         pl.DataFrame,
         np.asfortranarray,
         np.ndarray.tolist,
@@ -225,11 +226,9 @@ def test_no_kind_of_gap_is_read_as_a_number(X, cause):
         model.fit(X, [0, 1, 0, 1])
 
 
-@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
-def test_values_whose_variance_underflows_are_not_taken_for_constants(task, convert):
-    model, X, y = task
-    with pytest.raises(ValueError, match="too small to standardise"):
-        model.fit(convert(X * 1e-200), y)
+def test_a_stray_mark_in_the_response_is_named():
+    with pytest.raises(ValueError, match=r"'\?'"):
+        TorchMLPRegressor().fit(np.eye(3), pd.Series(["1.5", "?", "2"]))
 
 
 @settings(max_examples=15)

@@ -9,7 +9,7 @@ from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
     "settings",
     [
         {},
-        {"solver": "lbfgs", "alpha": 1.0},
+        {"solver": "lbfgs", "alpha": 1.0, "hidden_layer_sizes": 4},
         # Adam's default step takes thousands of epochs on the checks' tiny tables.
         {"solver": "adam", "alpha": 0.01, "learning_rate_init": 0.02, "tol": 1e-3},
     ],

@@ -13,7 +13,7 @@ from sklearn_synth import TorchMLPClassifier, TorchMLPRegressor
 from sklearn_synth.neural_network._adam import Adam, AdamState
 from sklearn_synth.neural_network._curvature import DenseCurvature, LimitedCurvature
 from sklearn_synth.neural_network._network import Architecture
-from sklearn_synth.neural_network._objective import Objective, Penalty, Problem
+from sklearn_synth.neural_network._objective import Evaluator, Objective, Penalty
 from sklearn_synth.neural_network._rows import Rows
 
 FUNCTIONS = {
@@ -33,7 +33,7 @@ OUTPUTS = [("logistic", 1), ("logistic", 3), ("softmax", 3), ("identity", 1)]
 OUTPUTS += [("identity", 2)]
 
 
-def draw_problem(activation, output, n_outputs, *, hidden=(5, 4), n_rows=37):
+def draw_objective(activation, output, n_outputs, *, hidden=(5, 4), n_rows=37):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n_rows, 3)) * (rng.random((n_rows, 3)) < 0.7)
     Y = rng.normal(size=(n_rows, n_outputs))
@@ -42,27 +42,27 @@ def draw_problem(activation, output, n_outputs, *, hidden=(5, 4), n_rows=37):
     architecture = Architecture((3, *hidden, n_outputs), activation, output)
     rows = Rows(X, Y, rng.uniform(0.1, 3, n_rows))
     parameters = rng.normal(size=architecture.n_parameters)
-    return Problem(
+    return Objective(
         architecture, rows, Penalty(0.7, np.array([1, 9, 0.5])), torch.device("cpu")
     ), parameters
 
 
-def autograd_loss(problem, parameters):
-    X, Y, weights = map(torch.tensor, problem.rows)
+def autograd_loss(objective, parameters):
+    X, Y, weights = map(torch.tensor, objective.rows)
     units, penalty = X, 0
-    alpha, factors = problem.penalty.alpha, torch.tensor(problem.penalty.factors)
-    for layer in problem.architecture.layers(parameters):
+    alpha, factors = objective.penalty.alpha, torch.tensor(objective.penalty.factors)
+    for layer in objective.architecture.layers(parameters):
         outputs = units @ layer[:-1] + layer[-1]
-        units = FUNCTIONS[problem.architecture.activation](outputs)
+        units = FUNCTIONS[objective.architecture.activation](outputs)
         penalty += alpha / 2 * (factors * layer[:-1].square().sum(1)).sum()
         factors = 1
-    losses = ROW_LOSSES[problem.architecture.output](outputs, Y)
+    losses = ROW_LOSSES[objective.architecture.output](outputs, Y)
     return (losses @ weights + penalty) / weights.sum()
 
 
-def assert_matches_autograd(point, problem, tolerance):
+def assert_matches_autograd(point, objective, tolerance):
     leaf = torch.tensor(point.parameters, requires_grad=True)
-    loss = autograd_loss(problem, leaf)
+    loss = autograd_loss(objective, leaf)
     loss.backward()
     assert point.value == pytest.approx(loss.item(), rel=tolerance)
     assert_allclose(point.gradient, leaf.grad, atol=tolerance * leaf.grad.abs().max())
@@ -74,40 +74,46 @@ def assert_matches_autograd(point, problem, tolerance):
 @pytest.mark.parametrize(("output", "n_outputs"), OUTPUTS)
 @pytest.mark.parametrize("activation", FUNCTIONS)
 def test_gradient_equals_autograd(activation, output, n_outputs, dtype, tolerance):
-    problem, parameters = draw_problem(activation, output, n_outputs)
-    assert_matches_autograd(Objective(problem, dtype)(parameters), problem, tolerance)
+    objective, parameters = draw_objective(activation, output, n_outputs)
+    assert_matches_autograd(
+        Evaluator(objective, dtype)(parameters), objective, tolerance
+    )
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(("hidden", "n_rows"), [((), 20), ((300, 2), 2001), ((2,), 1)])
 def test_gradient_for_any_layout_and_number_of_blocks(container, hidden, n_rows):
-    problem, parameters = draw_problem(
+    objective, parameters = draw_objective(
         "tanh", "softmax", 3, hidden=hidden, n_rows=n_rows
     )
-    rows = problem.rows._replace(X=container(problem.rows.X))
-    held = Problem(problem.architecture, rows, problem.penalty, problem.device)
-    assert_matches_autograd(Objective(held, torch.float64)(parameters), problem, 1e-11)
+    rows = objective.rows._replace(X=container(objective.rows.X))
+    held = Objective(objective.architecture, rows, objective.penalty, objective.device)
+    assert_matches_autograd(
+        Evaluator(held, torch.float64)(parameters), objective, 1e-11
+    )
 
 
 @pytest.mark.parametrize(("output", "n_outputs"), OUTPUTS)
 def test_adam_follows_torch(output, n_outputs):
-    problem, parameters = draw_problem("tanh", output, n_outputs)
+    objective, parameters = draw_objective("tanh", output, n_outputs)
     state = AdamState.start(len(parameters))
-    adam = Adam(problem, parameters, state, batch_size=99, learning_rate=0.01, rng=None)
+    adam = Adam(
+        objective, parameters, state, batch_size=99, learning_rate=0.01, rng=None
+    )
     leaf = torch.tensor(parameters, requires_grad=True)
     optimizer = torch.optim.Adam([leaf], lr=0.01)
     for _ in zip(range(20), adam, strict=False):
         optimizer.zero_grad()
-        autograd_loss(problem, leaf).backward()
+        autograd_loss(objective, leaf).backward()
         optimizer.step()
     assert_allclose(adam.parameters, leaf.detach(), atol=1e-4)
 
 
 def test_minibatch_losses_add_up_to_the_objective():
-    problem, parameters = draw_problem("tanh", "softmax", 3)
+    objective, parameters = draw_objective("tanh", "softmax", 3)
     state, rng = AdamState.start(len(parameters)), np.random.default_rng(0)
-    adam = Adam(problem, parameters, state, batch_size=8, learning_rate=1e-9, rng=rng)
-    expected = autograd_loss(problem, torch.tensor(parameters)).item()
+    adam = Adam(objective, parameters, state, batch_size=8, learning_rate=1e-9, rng=rng)
+    expected = autograd_loss(objective, torch.tensor(parameters)).item()
     assert next(iter(adam)) == pytest.approx(expected, rel=1e-5)
 
 

@@ -133,8 +133,16 @@ def test_early_stopping_ends_the_fit_of_noise_early():
     assert stopped.score(X, y) < 0.3 < model.fit(X, y).score(X, y)
 
 
-@pytest.mark.parametrize("y", [[0, 1], [0] * 29 + [1]])
-def test_early_stopping_needs_enough_rows(y):
+@pytest.mark.parametrize("counts", [[8] * 12, [40, 40, 1]])
+def test_early_stopping_takes_classes_of_few_rows(counts):
+    y = np.repeat(np.arange(len(counts)), counts)
+    X = np.eye(len(counts))[y]
+    model = TorchMLPClassifier(alpha=0.01, early_stopping=True, random_state=0)
+    assert model.fit(X, y).score(X, y) > 0.95
+
+
+def test_early_stopping_needs_enough_rows():
+    y = [0, 1]
     with pytest.raises(ValueError, match=r"early_stopping.*validation_fraction"):
         TorchMLPClassifier(early_stopping=True).fit(np.c_[y], y)
 
@@ -238,6 +246,12 @@ def test_verbose_shows_a_progress_bar(task, capsys):
     assert not capsys.readouterr().err
     model.set_params(verbose=True).fit(X, y)
     assert f"{model.n_iter_}/5000" in capsys.readouterr().err
+
+
+def test_verbose_needs_no_console(task, monkeypatch):
+    model, X, y = task
+    monkeypatch.setattr("sys.stderr", None)
+    assert model.set_params(verbose=True).fit(X, y).score(X, y) > 0.8
 
 
 @pytest.mark.parametrize("activation", ["tanh", "relu", "logistic", "identity"])

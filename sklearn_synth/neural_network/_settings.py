@@ -1,15 +1,48 @@
-"""The parameters that both estimators take: their meaning and their checks."""
+"""The parameters that both estimators take: their defaults, meaning and checks."""
 
 import re
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import Interval, StrOptions
 from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE, RANDOM_STATE
 from sklearn_synth.neural_network._activations import ACTIVATIONS
+
+
+@dataclass(repr=False, eq=False)
+class Settings:
+    """The estimators inherit their constructor from this class."""
+
+    hidden_layer_sizes: ArrayLike = (12, 12)
+    activation: str = "tanh"
+    _: KW_ONLY
+    solver: str = "auto"
+    alpha: float | str = "auto"
+    max_iter: int = 5000
+    tol: float = 1e-5
+    batch_size: int | str = "auto"
+    learning_rate_init: float = 0.001
+    shuffle: bool = True
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    standardize: bool = True
+    warm_start: bool = False
+    device: str | torch.device = "cpu"
+    verbose: bool = False
+    random_state: RandomStateLike = None
+
+    def _changed(self, *names: str) -> list[str]:
+        """Return those of the parameters that are not at their default."""
+        return [
+            name for name in names if getattr(self, name) != getattr(Settings, name)
+        ]
+
 
 CONSTRAINTS: dict[str, list] = {
     "hidden_layer_sizes": ["array-like", COUNT],
@@ -106,7 +139,8 @@ ATTRIBUTES_DOC = """coefs_ : list of ndarray of shape (fan_in, fan_out)
 
     penalty_factors_ : ndarray of shape (`n_features_in_`,)
         What `alpha_` is multiplied by for the weights that leave each feature. All are
-        1, unless "auto" found it better to suppress some features.
+        1, unless "auto" found it better to suppress some features. They do not
+        measure importance: a linear effect needs only small weights.
 
     loss_ : float
         The penalised training loss, in the units trained on. For "adam" it is the
