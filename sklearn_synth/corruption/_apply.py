@@ -48,6 +48,7 @@ class Step:
     y: Any
     rows: np.ndarray  # for each new row, its position before this step
     acted: bool = True  # False if its `apply_to` left these rows alone
+    keys: np.ndarray | None = None
 
     @cached_property
     def X_mask(self) -> np.ndarray:
@@ -55,7 +56,7 @@ class Step:
         if not self.acted or self.X is self.X_before:
             return np.zeros(np.shape(self.X), dtype=bool)
         if hasattr(self.corruptor, "get_mask"):
-            mask = self.corruptor.get_mask(_pixels(self.X_before))
+            mask = _keyed(self.corruptor, self.keys).get_mask(_pixels(self.X_before))
             return np.reshape(mask, np.shape(self.X))
         return _differences(take_rows(self.X_before, self.rows), self.X)
 
@@ -71,7 +72,7 @@ class Step:
     def rate(self) -> float | None:
         """The share of eligible cells or targets that changed, if there is a rate."""
         if hasattr(self.corruptor, "realized_rate"):
-            rate = self.corruptor.realized_rate
+            rate = _keyed(self.corruptor, self.keys).realized_rate
             return rate(_pixels(self.X_before)) if self.acted else 0.0
         if is_sampler(self.corruptor) and not self.picks_rows:
             return float(self.y_mask.mean())
@@ -124,6 +125,7 @@ def apply_corruptor(
     *,
     fit: bool = True,
     ignore_apply_to: bool = False,
+    keys: np.ndarray | None = None,
 ) -> Corrupted:
     """Corrupt X and y. Neither they nor the corruptor are modified.
 
@@ -131,6 +133,9 @@ def apply_corruptor(
     the corruptor must be fitted, and the rows count as test data. A sampler has nothing
     like ``transform``, so a clone of it runs on the rows in both cases; to leave test
     targets clean, pass only the steps that are no samplers.
+
+    Our corruptors of features draw their random numbers from each row's values. With
+    `keys`, a distinct uint64 for each row, they draw from those, whatever the values are.
     """
     chain, rows = flatten(corruptor), np.arange(count_rows(X))
     if fit:
@@ -144,7 +149,7 @@ def apply_corruptor(
             if ignore_apply_to and hasattr(single, "apply_to"):
                 single = copy.copy(single)
                 single.apply_to = "both"
-            step = _transform(single, X, y, fit)
+            step = _transform(single, X, y, fit, None if keys is None else keys[rows])
         X, y, rows = step.X, step.y, rows[step.rows]
         steps.append(step)
     return Corrupted(X, y, rows, steps)
@@ -186,16 +191,16 @@ def _resample(sampler: Any, X: Any, y: Any) -> Step:
     return Step(sampler, X, y, X_new, y_new, rows)
 
 
-def _transform(transformer: Any, X: Any, y: Any, fit: bool) -> Step:
+def _transform(transformer: Any, X: Any, y: Any, fit: bool, keys: Any) -> Step:
     given, target = _protected(transformer, X, y)
     table = _pixels(given) if _is_ours(transformer) else given
     if fit and _is_ours(transformer):
         transformer.set_output(transform="default")  # the container that X came in
-    new = (
-        transformer.fit_transform(table, target)
-        if fit
-        else transformer.transform(table)
-    )
+    keyed = _keyed(transformer, keys)
+    new = keyed.fit_transform(table, target) if fit else keyed.transform(table)
+    if keyed is not transformer and fit:
+        transformer = copy.copy(keyed)
+        del transformer._row_keys
     if table is not given:
         if new.shape != table.shape:
             raise ValueError(
@@ -204,7 +209,14 @@ def _transform(transformer: Any, X: Any, y: Any, fit: bool) -> Step:
         new = new.reshape(X.shape)
     side = "train" if fit else "test"
     acted = getattr(transformer, "apply_to", "both") in ("both", side)
-    return Step(transformer, X, y, new, y, np.arange(count_rows(X)), acted)
+    return Step(transformer, X, y, new, y, np.arange(count_rows(X)), acted, keys)
+
+
+def _keyed(corruptor: Any, keys: np.ndarray | None) -> Any:
+    if keys is not None and _is_ours(corruptor):
+        corruptor = copy.copy(corruptor)
+        corruptor._row_keys = keys
+    return corruptor
 
 
 def _is_ours(corruptor: Any) -> bool:

@@ -69,7 +69,7 @@ def draw_study(
         names = zip(map(in_words, panels), map(_level_label, levels), strict=True)
         if panels:
             title = "\n".join(f"{factor}: {level}" for factor, level in names)
-            panel.set_title(title, fontsize="medium", **PLAIN)
+            set_title(panel, title, fontsize="medium")
         else:
             set_title(panel, _title(description))
         if ax is not None or position + n_columns >= len(axes):

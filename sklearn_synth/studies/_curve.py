@@ -11,8 +11,8 @@ from sklearn_synth.studies._plan import Plan, Results
 from sklearn_synth.studies._report import Report
 from sklearn_synth.studies._study import CONFIDENCE, compare_pairs
 
-# The two sides' rates are printed if they differ by more than this.
-_ALIKE = 0.03
+# The two sides' rates are printed if they differ by more than this, beyond chance.
+_ALIKE = 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,9 +166,10 @@ class Curve(Report):
         table = self.summary()["test_mean"].unstack("model").reindex(levels)[names]
         for column in self.scores.filter(regex="^realized_.*_train$"):
             sides = [column, f"{column.removesuffix('train')}test"]
-            rates = self.scores.groupby("level")[sides].mean()
-            if (rates.max(axis=1) - rates.min(axis=1) > _ALIKE).any():
-                table = table.join(rates)
+            levels_of_rows = self.scores["level"]
+            gaps = (self.scores[sides[1]] - self.scores[column]).groupby(levels_of_rows)
+            if (abs(gaps.mean()) > _ALIKE + 2 * gaps.sem().fillna(0)).any():
+                table = table.join(self.scores[sides].groupby(levels_of_rows).mean())
         heading = f"{self.description}: mean test {self.score_name}"
         return heading, table.rename_axis(index=None, columns=self.param_name)
 

@@ -93,7 +93,7 @@ class Damage:
         for name, chain in chains.items():
             side = self.sides[name]
             for label, single in _name_steps(name, chain).items():
-                steps = self._run(single, label, side, train.part, test.part, fold)
+                steps = self._run(single, label, side, train, test, fold)
                 train = train.after(steps["train"]) if "train" in steps else train
                 test = test.after(steps["test"]) if "test" in steps else test
                 rates |= _rates(f"realized_{label or 'rate'}", steps)
@@ -101,18 +101,24 @@ class Damage:
         return Damaged(train, test, rates)
 
     def _run(
-        self, single: Any, label: str, side: str, train: Part, test: Part, fold: Fold
+        self, single: Any, label: str, side: str, train: Side, test: Side, fold: Fold
     ) -> dict[str, Step]:
         """Return what one corruptor does on each side that it damages."""
         steps, corruptor = {}, self._seeded(single, label, fold, "train")
         if side != "test":
-            steps["train"] = _step(corruptor, train)
+            steps["train"] = _step(corruptor, train.part, keys=_keys(label, train, 0))
         if side != "train" and is_sampler(single):
             sampler = self._seeded(single, label, fold, "test")
-            steps["test"] = _resample_test(sampler, train, test, side)
+            steps["test"] = _resample_test(sampler, train.part, test.part, side)
         elif side != "train":
-            fitted = steps["train"].corruptor if steps else _fit(corruptor, train, test)
-            steps["test"] = _step(fitted, test, fit=False)
+            fitted = (
+                steps["train"].corruptor
+                if steps
+                else _fit(corruptor, train.part, test.part)
+            )
+            steps["test"] = _step(
+                fitted, test.part, fit=False, keys=_keys(label, test, 1)
+            )
         return steps
 
     def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
@@ -178,8 +184,16 @@ def _name_steps(name: str, chain: list[Any]) -> dict[str, Any]:
     return {f"{name}_{step}" if name else step: single for step, single in steps}
 
 
-def _step(corruptor: Any, part: Part, fit: bool = True) -> Step:
-    return apply_corruptor(corruptor, part.X, part.y, fit=fit).steps[0]
+def _step(corruptor: Any, part: Part, **options: Any) -> Step:
+    return apply_corruptor(corruptor, part.X, part.y, **options).steps[0]
+
+
+def _keys(label: str, side: Side, parity: int) -> np.ndarray | None:
+    """Key rows on their positions, as their values may differ between conditions.
+
+    The lone corruptor of a curve always sees the same values, and needs no keys.
+    """
+    return (2 * side.rows + parity).astype(np.uint64) if label else None
 
 
 def _fit(corruptor: Any, train: Part, test: Part) -> Any:

@@ -25,7 +25,7 @@ class Condition(NamedTuple):
 
 
 class Grid:
-    """A dict of levels by factor, or a list of such dicts."""
+    """A dict of levels by factor, or a list of such dicts. Levels may have names."""
 
     def __init__(self, grid: Any, what: str = "grid") -> None:
         self.what = what
@@ -33,7 +33,7 @@ class Grid:
         if not self.parts or not all(isinstance(p, Mapping) for p in self.parts):
             raise TypeError(f"grid must be a dict or a list of dicts, got {grid!r}.")
         for name, levels in (item for part in self.parts for item in part.items()):
-            is_sequence = isinstance(levels, Sequence) or np.ndim(levels) > 0
+            is_sequence = isinstance(levels, Sequence | Mapping) or np.ndim(levels) > 0
             if not is_sequence or isinstance(levels, str) or len(levels) == 0:
                 raise ValueError(
                     f"{what} must give {name!r} a non-empty sequence of levels, got "
@@ -44,8 +44,7 @@ class Grid:
         check_size(f"{self.size:,} conditions", self.size, itemsize=BYTES_PER_ROW)
 
     def levels(self, factor: str) -> list[Any]:
-        levels = (level for part in self.parts for level in part.get(factor, ()))
-        return [v.item() if isinstance(v, np.generic) else v for v in levels]
+        return [level for level, _ in self._labelled(factor)]
 
     def conditions(self) -> list[Condition]:
         """Return them in the order given, with the last factor varying fastest."""
@@ -68,11 +67,18 @@ class Grid:
 
     def _labelled(self, factor: str) -> list[tuple[Any, Any]]:
         """Label the levels with text, unless every condition has a number."""
-        levels = self.levels(factor)
+        pairs: list[tuple[Any, Any]] = []
+        for levels in (part.get(factor, ()) for part in self.parts):
+            values = levels.values() if isinstance(levels, Mapping) else levels
+            pairs += zip(map(_plain, values), map(_plain, levels), strict=True)
         is_everywhere = all(factor in part for part in self.parts)
-        if is_everywhere and all(isinstance(v, Real) and v == v for v in levels):
-            return [(level, level) for level in levels]
-        return [(level, _as_text(level)) for level in levels]
+        if is_everywhere and all(isinstance(v, Real) and v == v for _, v in pairs):
+            return pairs
+        return [(level, _as_text(label)) for level, label in pairs]
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _as_text(value: Any) -> str:

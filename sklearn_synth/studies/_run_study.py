@@ -87,6 +87,7 @@ def run_study(
         The levels of each factor, as :class:`~sklearn.model_selection.ParameterGrid`
         takes them. A factor is a parameter of the generator, ``name__parameter`` of a
         corruptor, or a corruptor's name, whose levels replace it (None for no damage).
+        Levels given as a dict appear in tables and plots under its keys.
     scoring : str, callable, or list or dict of them, default=None
         scikit-learn scorers; by default accuracy or R², if one suits all models.
     metrics : str, callable, or list or dict of them, default=None

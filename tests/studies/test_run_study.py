@@ -323,3 +323,28 @@ def test_col_gives_the_columns_of_a_grid_of_panels():
         for n in (40, 20)
     ]
     assert len(repr(result).splitlines()) == 7
+
+
+def test_gaps_keep_their_places_when_the_values_change():
+    runs = []
+    result = study(
+        ExtraTreeClassifier(),
+        make_xor,
+        corruptors={"blur": GaussianNoise(), "gaps": MCARMasker(0.3)},
+        apply_to="both",
+        grid={
+            "noise": {"low": 0.1, "high": 0.2},
+            "blur__scale": [0, 1],
+            "n_samples": [100, 200],
+        },
+        scoring="precision",
+        metrics={"log": lambda run: runs.append(run) or 0},
+    )
+    assert result.scores["noise"].tolist() == ["low"] * 4 + ["high"] * 4
+    assert {run.params["noise"] for run in runs} == {0.1, 0.2}
+    train, test = np.isnan(runs[0].X_train), np.isnan(runs[0].X_test)
+    assert (train == test).mean() < 0.7
+    assert set(result.scores["realized_gaps_test"]) == {test.mean()}
+    for run in runs:
+        assert_array_equal(np.isnan(run.X_train[:100]), train)
+        assert_array_equal(np.isnan(run.X_test), test)
