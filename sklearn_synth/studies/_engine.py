@@ -17,7 +17,7 @@ from sklearn_synth.studies._ceiling import (
     is_truth,
 )
 from sklearn_synth.studies._damage import Damage
-from sklearn_synth.studies._data import copy_of
+from sklearn_synth.studies._data import Part, copy_of
 from sklearn_synth.studies._errors import explained
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._grid import Condition
@@ -53,11 +53,8 @@ class Experiment:
 
     def arguments(self, condition: Condition) -> dict[str, Any]:
         """Return the generator's arguments in a condition."""
-        values = condition.values.items()
-        return {
-            **self.params,
-            **{k: v for k, v in values if self.damage.owner(k) is None},
-        }
+        own = [name for name in condition.values if self.damage.owner(name) is None]
+        return {**self.params, **{name: condition.values[name] for name in own}}
 
 
 @dataclass(frozen=True)
@@ -87,20 +84,35 @@ class Cell:
             damaged = experiment.damage.apply(self.clean, fold, condition.chains)
         self.train, self.test, self.rates = damaged
 
+    @property
+    def truth(self) -> Any:
+        """The generator's truth, or else the first among the models, or None."""
+        if self.clean.truth is not None:
+            return self.clean.truth
+        return next(filter(is_truth, self.experiment.models.values()), None)
+
     @cached_property
     def ceiling(self) -> Ceiling | None:
-        """That of the generator's truth, or else of the first among the models."""
-        truths = filter(is_truth, [self.clean.truth, *self.experiment.models.values()])
-        return next((Ceiling(t, self.clean.test, self.test) for t in truths), None)
+        truth = self.truth
+        return Ceiling(truth, self.clean.test, self.test) if is_truth(truth) else None
 
     def run(self, model: Any) -> Run:
         """Return what a user's metric gets, with rows that it may write into."""
-        damaged = map(copy_of, [*self.train.part[:2], *self.test.part[:2]])
-        clean = map(copy_of, [*self.clean.train[:2], *self.clean.test[:2]])
-        truth = self.clean.truth if self.ceiling is None else self.ceiling.clean_truth
-        params = {**self.experiment.params, **self.condition.values}
-        rows = self.train.rows, self.test.rows
-        return Run(model, params, *damaged, Clean(*clean, truth), *rows, self.ceiling)  # type: ignore[call-arg]
+        clean, train, test = self.clean, self.train.part, self.test.part
+        return Run(
+            model=model,
+            params={**self.experiment.params, **self.condition.values},
+            **_copies(train, test),
+            clean=Clean(**_copies(clean.train, clean.test), truth=self.truth),
+            kept_train=self.train.rows,
+            kept_test=self.test.rows,
+            _ceiling=lambda: self.ceiling,
+        )
+
+
+def _copies(train: Part, test: Part) -> dict[str, Any]:
+    rows = {"X_train": train.X, "y_train": train.y, "X_test": test.X, "y_test": test.y}
+    return {name: copy_of(data) for name, data in rows.items()}
 
 
 class Fitted(NamedTuple):

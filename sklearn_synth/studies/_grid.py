@@ -77,6 +77,14 @@ class Grid:
         return [(level, _as_text(label)) for level, label in pairs]
 
 
+def identify(values: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Return pairs that are equal only for the same levels, while those exist."""
+    return [
+        (name, repr(value) if isinstance(value, Real | str) else id(value))
+        for name, value in sorted(values.items())
+    ]
+
+
 def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 

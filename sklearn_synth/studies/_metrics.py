@@ -43,11 +43,12 @@ class Run:
     clean: Clean
     kept_train: np.ndarray
     kept_test: np.ndarray
-    _ceiling: Ceiling | None
+    _ceiling: Callable[[], Ceiling | None]  # computed only if a metric asks
 
     @property
     def truth(self) -> Any:
-        return self.clean.truth if self._ceiling is None else self._ceiling.truth
+        ceiling = self._ceiling()
+        return self.clean.truth if ceiling is None else ceiling.truth
 
 
 def name_metrics(metrics: Any) -> dict[str, str | Callable[[Run], float]]:

@@ -17,7 +17,7 @@ from sklearn_synth.studies._damage import Damage
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._engine import Cell, Experiment, Row, Task, run_task
 from sklearn_synth.studies._folds import Folds, Overlap
-from sklearn_synth.studies._grid import BYTES_PER_ROW, Condition, Grid
+from sklearn_synth.studies._grid import BYTES_PER_ROW, Condition, Grid, identify
 from sklearn_synth.studies._memory import Store, read
 from sklearn_synth.studies._metrics import check_excess, name_metrics
 from sklearn_synth.studies._models import check_models, has_classes, refuse_frozen
@@ -176,9 +176,9 @@ class Plan:
         numbers: dict[Any, int] = {}
         batches = []
         for condition in self.conditions:
-            labels = [(f, condition.labels[f]) for f in sorted(condition.values)]
-            sample = tuple(pair for pair in labels if damage.owner(pair[0]) is None)
-            train = tuple(pair for pair in labels if damage.acts_on_training(pair[0]))
+            levels = identify(condition.values)
+            sample = tuple(pair for pair in levels if damage.owner(pair[0]) is None)
+            train = tuple(pair for pair in levels if damage.acts_on_training(pair[0]))
             first = numbers.setdefault(sample, len(numbers))
             batches.append((first, numbers.setdefault(train, len(numbers))))
         return batches

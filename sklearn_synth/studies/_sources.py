@@ -14,6 +14,7 @@ from sklearn_synth._validation import check_size
 from sklearn_synth.corruption._apply import count_rows
 from sklearn_synth.studies._data import Part, encode, spread_evenly, stack
 from sklearn_synth.studies._folds import Fold, Overlap
+from sklearn_synth.studies._grid import identify
 
 N_TEST = 2000
 _FIRST_BLOCK = 1024
@@ -95,7 +96,7 @@ class GeneratedData:
 
     def draw(self, fold: Fold, params: Mapping[str, Any]) -> Sample:
         # Conditions that differ in their damage alone come in a row, and share this.
-        key = fold.repeat, [(name, id(value)) for name, value in params.items()]
+        key = fold.repeat, identify(params)
         last_key, _, sample = self._last
         if key != last_key:
             sample = self._draw(fold.repeat, params)

@@ -235,3 +235,23 @@ def test_excess_risks_are_expected_differences():
         difference = bayes[f"test_{scorer}"] - model[f"test_{scorer}"]
         assert model[metric] == pytest.approx(difference, abs=0.006)
         assert model[metric] > 0.01
+
+
+def test_a_metric_sees_the_truth_before_and_after_the_damage():
+    def added_variance(run):
+        return run.truth.bayes_error_ - run.clean.truth.bayes_error_
+
+    study = run_study(
+        LinearRegression(),
+        make_curve,
+        params={"shape": "linear", "n_samples": 5000},
+        corruptors={"up": ResponseContaminator(0.5, shift=2)},
+        apply_to="test",
+        metrics=["excess_squared_error", added_variance],
+        n_repeats=1,
+        random_state=0,
+    )
+    # Half of the responses rise by 2: their mean by 1, and their variance by 1.
+    assert_allclose(
+        study.scores.loc[0, list(study.measures[:2])].tolist(), 1, atol=0.03
+    )

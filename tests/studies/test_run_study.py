@@ -348,3 +348,14 @@ def test_gaps_keep_their_places_when_the_values_change():
     for run in runs:
         assert_array_equal(np.isnan(run.X_train[:100]), train)
         assert_array_equal(np.isnan(run.X_test), test)
+
+
+def test_levels_of_one_name_share_no_fit():
+    grid = [
+        {"n_samples": {"n": 20}, "blur__scale": [0]},
+        {"n_samples": {"n": 40}, "blur__scale": [1]},
+    ]
+    options = {"corruptors": {"blur": GaussianNoise()}, "apply_to": "test"}
+    options["metrics"] = {"rows": lambda run: run.model.class_count_.sum()}
+    scores = study(GaussianNB(), make_xor, grid=grid, **options).scores
+    assert scores["rows"][:2].tolist() == [20, 40]
