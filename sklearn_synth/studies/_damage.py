@@ -106,19 +106,15 @@ class Damage:
         """Return what one corruptor does on each side that it damages."""
         steps, corruptor = {}, self._seeded(single, label, fold, "train")
         if side != "test":
-            steps["train"] = _step(corruptor, train.part, keys=_keys(label, train, 0))
+            keys = _keys(train, 0) if label else None
+            steps["train"] = _step(corruptor, train.part, keys=keys)
         if side != "train" and is_sampler(single):
             sampler = self._seeded(single, label, fold, "test")
             steps["test"] = _resample_test(sampler, train.part, test.part, side)
         elif side != "train":
-            fitted = (
-                steps["train"].corruptor
-                if steps
-                else _fit(corruptor, train.part, test.part)
-            )
-            steps["test"] = _step(
-                fitted, test.part, fit=False, keys=_keys(label, test, 1)
-            )
+            fitted = steps["train"].corruptor if steps else _fit(corruptor, train, test)
+            keys = _keys(test, 1) if label or _would_recur(fitted, test) else None
+            steps["test"] = _step(fitted, test.part, fit=False, keys=keys)
         return steps
 
     def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
@@ -188,15 +184,20 @@ def _step(corruptor: Any, part: Part, **options: Any) -> Step:
     return apply_corruptor(corruptor, part.X, part.y, **options).steps[0]
 
 
-def _keys(label: str, side: Side, parity: int) -> np.ndarray | None:
+def _keys(side: Side, parity: int) -> np.ndarray:
     """Key rows on their positions, as their values may differ between conditions.
 
-    The lone corruptor of a curve always sees the same values, and needs no keys.
+    The lone corruptor of a curve always sees the same values, and draws from those.
     """
-    return (2 * side.rows + parity).astype(np.uint64) if label else None
+    return (2 * side.rows + parity).astype(np.uint64)
 
 
-def _fit(corruptor: Any, train: Part, test: Part) -> Any:
+def _would_recur(fitted: Any, test: Side) -> bool:
+    """Tell whether rows are so few and so alike that values cannot key their draws."""
+    return len(test.rows) < 10 and not getattr(fitted, "distinct_rows_", True)
+
+
+def _fit(corruptor: Any, train: Side, test: Side) -> Any:
     """Fit a corruptor of test features alone.
 
     Chances that depend on the values meet their rate only on rows like those they were
@@ -206,8 +207,8 @@ def _fit(corruptor: Any, train: Part, test: Part) -> Any:
         corruptor.apply_to = "test"
     if isinstance(corruptor, MARMasker | MNARMasker):
         with suppress(ValueError):
-            return _step(corruptor, test).corruptor
-    return _step(corruptor, train).corruptor
+            return _step(corruptor, test.part).corruptor
+    return _step(corruptor, train.part).corruptor
 
 
 def _resample_test(sampler: Any, train: Part, test: Part, side: str) -> Step:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 
@@ -129,3 +129,10 @@ def test_damaged_test_targets_keep_the_index_of_their_rows():
     options = {"corruptors": {"f": LabelFlipper(0.3)}, "apply_to": "test"}
     scores = run_study(GaussianNB(), (X, y), metrics=[changed], **options).scores
     assert_allclose(scores["changed"], scores["realized_f"])
+
+
+def test_single_test_rows_of_binary_data_meet_the_rate(spy):
+    X = np.random.default_rng(0).integers(2, size=(100, 3)).astype(float)
+    options = {"cv": LeaveOneOut(), "param_range": [0.2], "scoring": lambda *_: 0}
+    scores = curve(spy, X, np.arange(100) % 2, MCARMasker(), "test", **options).scores
+    assert_allclose(scores["realized_rate"].mean(), 0.2, atol=3 * np.sqrt(0.16 / 300))
