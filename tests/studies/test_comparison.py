@@ -159,7 +159,7 @@ def test_containers_give_the_same_scores(moons, convert):
 
 
 def test_a_search_is_held_to_the_common_score(moons):
-    search = GridSearchCV(LogisticRegression(), {"C": [1]}, scoring="neg_log_loss")
+    search = GridSearchCV(LogisticRegression(), {"tol": [1e-4]}, scoring="neg_log_loss")
     models = {"search": search, "plain": LogisticRegression()}
     scores = compare_models(models, *moons, random_state=0).scores["validation"]
     assert scores["search"] == scores["plain"]

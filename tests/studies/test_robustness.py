@@ -9,7 +9,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -228,7 +228,7 @@ def test_a_model_that_writes_into_its_input_harms_no_score(moons, container, app
         study(
             {
                 "scaled": make_pipeline(StandardScaler(copy=copy), GaussianNB()),
-                "next": LogisticRegression(C=1e-3),
+                "next": RidgeClassifier(alpha=1e3),
             },
             X,
             y,
