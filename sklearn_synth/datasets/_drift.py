@@ -1,6 +1,7 @@
 """Rows in time order, whose problem changes on the way."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -144,13 +145,14 @@ def _with_time(schemas: list[Schema], as_frame: bool) -> Schema:
     if "time" in first.names:
         raise ValueError("concepts have a column 'time', the name of the new column.")
     frames = [schema.container for schema in schemas if schema.container != "array"]
-    return Schema(
-        first.n_columns + 1,
-        frames[0] if frames else "pandas" if as_frame else "array",
-        ["time", *map(str, first.names)],
-        {j + 1: dtype for j, dtype in first.dtypes.items()},
-        {j + 1: levels for j, levels in first.levels.items()},
-        any(schema.has_gaps for schema in schemas),
+    return replace(
+        first,
+        n_columns=first.n_columns + 1,
+        container=frames[0] if frames else "pandas" if as_frame else "array",
+        given_names=["time", *map(str, first.names)],
+        dtypes={j + 1: dtype for j, dtype in first.dtypes.items()},
+        levels={j + 1: levels for j, levels in first.levels.items()},
+        has_gaps=any(schema.has_gaps for schema in schemas),
     )
 
 

@@ -176,7 +176,7 @@ def _check_weights(weights: Any, task: str, signal: Any) -> tuple[float, ...] | 
         return (0.5, 0.5) if is_named and task == "classification" else None
     if task == "regression":
         raise ValueError("weights are class shares, and task='regression' has none.")
-    shares = check_shares(weights, "weights", (len(weights),))
+    shares = check_shares(weights, "weights", (np.size(weights),))
     if len(shares) < 2 or not shares.all():
         raise ValueError(
             f"weights must be two or more positive shares, got {shares.tolist()}."

@@ -1,7 +1,7 @@
 """The marginals and rank correlations of a real table."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,16 @@ from sklearn_synth.truth._schema import Schema
 _LEAST_ROWS = 10
 _FEW_LEVELS = 20
 _ID_NAME = re.compile(r"(^|[\W_])(id|ID|Id)$|[a-z](ID|Id)$")
+
+
+@dataclass(frozen=True, eq=False)
+class _PolarsSchema(Schema):
+    """Restores the dtypes that do not survive pandas, such as Enum and Date."""
+
+    native_dtypes: dict[str, Any] = field(default_factory=dict)
+
+    def decode(self, X: np.ndarray) -> Any:
+        return super().decode(X).cast(self.native_dtypes)
 
 
 def learn_table(table: Any) -> tuple[Copula, Schema]:
@@ -45,6 +55,8 @@ def learn_table(table: Any) -> tuple[Copula, Schema]:
         )
     spearman = pd.DataFrame(cells).rank().corr(min_periods=3).fillna(0).to_numpy()
     copula = Copula(marginals, latent_correlation(marginals, spearman))
+    if schema.container == "polars":
+        schema = _PolarsSchema(**vars(schema), native_dtypes=dict(table.schema))
     return copula, replace(schema, has_gaps=False)
 
 
@@ -54,6 +66,8 @@ def _fault(seen: np.ndarray, name: Any, dtype: Any, has_levels: bool) -> str | N
         return "has no values"
     if dtype is not None and (dtype == "category" or dtype.kind in "mM"):
         return None
+    if dtype is not None and dtype.kind in "iu" and abs(seen).max() > 2**53:
+        return "has integers too large for a float, as identifiers are"
     n_distinct = len(np.unique(seen))
     if has_levels:
         if (

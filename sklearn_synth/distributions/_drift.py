@@ -96,7 +96,7 @@ class Drift(Distribution):
 
     def conditional(self, X: np.ndarray) -> Any:
         chances, parts = self._chances_given(X), []
-        posterior = np.zeros((len(X), np.size(self.classes)))
+        posterior = np.zeros((len(X), 0 if self.classes is None else len(self.classes)))
         for index in np.flatnonzero(chances.any(axis=0)).tolist():
             concept, rows = self.concepts[index], np.flatnonzero(chances[:, index])
             own, chance = concept.conditional(X[rows, 1:]), chances[rows, index, None]

@@ -212,7 +212,8 @@ class Signal:
         self.center = pilot.mean(axis=1, keepdims=True)
         pilot -= self.center
         differences = pilot if n_outputs == 1 else pilot - np.roll(pilot, 1, axis=0)
-        self.factor = _DEVIATION * _inverse_deviation(differences.reshape(1, -1))
+        deviation = differences.std()  # Of constant columns, it is rounding alone.
+        self.factor = _DEVIATION / deviation if deviation > 1e-9 else 1.0
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         outputs = self.function(self.scores(X))

@@ -106,6 +106,13 @@ def test_shares_are_met_without_noise(signal, weights):
     assert signal == "trees" or truth.bayes_error_ == 0
 
 
+@pytest.mark.parametrize("signal", SIGNALS)
+def test_columns_that_hardly_vary_leave_the_shares(signal):
+    features = {"constant": {"x": 1}, "rare": {"x": 0.9999, "y": 0.0001}}
+    truth = draw(features=features, signal=signal, weights=[0.2, 0.3, 0.5])[2]
+    assert_allclose(truth.priors_, [0.2, 0.3, 0.5], atol=0.001)
+
+
 def test_marginals_and_correlations_come_out():
     features = MIXED | {"wait": stats.gamma(0.5), "shock": stats.cauchy()}
     matrix = (-0.7) ** abs(np.subtract.outer(range(8), range(8)))
@@ -178,7 +185,7 @@ def test_a_linear_model_reaches_the_ceiling_on_mixed_columns():
     X, y, truth = draw(20_000, features=MIXED, signal="linear", n_informative=6)
     encoded = pd.get_dummies(X, dtype=float)
     encoded /= encoded.std()
-    learned = LogisticRegression(C=100).fit(encoded, y).predict_proba(encoded)
+    learned = LogisticRegression().fit(encoded, y).predict_proba(encoded)
     assert abs(learned - truth.predict_proba(X)).mean() < 0.01
 
 

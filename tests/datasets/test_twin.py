@@ -18,7 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from sklearn_synth import MCARMasker, make_tabular
+from sklearn_synth import MCARMasker, make_drift, make_tabular
 
 N = 30_000
 
@@ -94,6 +94,15 @@ def test_other_frames_give_the_same_twin(table, convert):
     for name in table:
         assert X[name].to_list() == expected[name].to_list()
     assert list(X.dtypes) == list(convert(table).dtypes)
+
+
+def test_polars_keeps_the_dtypes_that_pandas_lacks(table):
+    casts = {"tier": pl.Enum(["low", "mid", "high"]), "joined": pl.Date}
+    frame = pl.from_pandas(table).cast(casts)
+    X, _, truth = make_tabular(50, features=frame, random_state=0, return_truth=True)
+    assert X.schema == frame.schema
+    assert truth.after(MCARMasker(0.0)).predict(X).tolist() == truth.predict(X).tolist()
+    assert make_drift(concepts=[truth])[0].drop("time").schema == frame.schema
 
 
 def test_a_fitted_pipeline_is_the_truth(table, assert_calibrated):
@@ -180,6 +189,7 @@ IRIS = load_iris(return_X_y=True)
     [
         ({"features": IRIS[0][:9]}, "at least 10 rows"),
         ({"features": IRIS[0] * np.inf}, "finite|infinity"),
+        ({"features": 2**62 + IRIS[1][:, None]}, "'x0' has integers too large"),
         ({"correlation": 0.5}, "learned from the table"),
         ({"signal": Ridge()}, "signal must be fitted"),
         ({"signal": Ridge().fit(*IRIS)}, "pass task='regression'"),
