@@ -87,3 +87,4 @@ def test_the_repr_is_short(report):
     lines = repr(report).splitlines()
     assert lines[0] == "Audit of 100 rows: clean r2 1, 34 trials, 1 crashed"
     assert len(lines) == 7
+    assert "(all)" not in repr(report)

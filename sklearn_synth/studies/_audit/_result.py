@@ -11,10 +11,11 @@ import pandas as pd
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import COUNT, NON_NEGATIVE
 from sklearn_synth.studies._audit._examples import Example
+from sklearn_synth.studies._audit._faults import ALL
 from sklearn_synth.studies._audit._html import render
 from sklearn_synth.studies._audit._summary import worst_by_column
 
-_MAX_LISTED = 10
+_N_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,7 +145,11 @@ class Audit:
             f"Audit of {self.n_samples:,} rows: clean {self.scoring} "
             f"{self.baseline:.3g}, {len(crashed)} trials, {crashed.sum()} crashed"
         )
-        worst = [
-            self.findings[part][: _MAX_LISTED // 2] for part in (crashed, ~crashed)
-        ]
-        return "\n- ".join([heading, *self._lines(pd.concat(worst))])
+        # One line a fault and column, and all columns only where none alone shows it.
+        worst: list[str] = []
+        for part in (self.findings[crashed], self.findings[~crashed]):
+            is_all = part["column"] == ALL
+            is_explained = is_all & part["corruptor"].isin(part["corruptor"][~is_all])
+            distinct = part[~is_explained].drop_duplicates(["corruptor", "column"])
+            worst += self._lines(distinct[:_N_LISTED])
+        return "\n- ".join([heading, *worst])
