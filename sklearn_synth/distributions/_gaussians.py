@@ -22,11 +22,16 @@ class _Spread:
     log_volume: float
 
     @classmethod
-    def factorize(cls, members: list[int], covariance: np.ndarray, n_dims: int) -> Self:
+    def factorize(
+        cls, members: list[int], covariance: np.ndarray, units: np.ndarray
+    ) -> Self:
+        """`units` has a scale for each column that all the components share."""
         if covariance.ndim == 0:
             scale = np.sqrt(covariance)
             floored = np.maximum(scale, LEAST_NOISE)
-            return cls(np.array(members), scale, 1 / floored, n_dims * np.log(floored))
+            return cls(
+                np.array(members), scale, 1 / floored, len(units) * np.log(floored)
+            )
         scale, correlation = split_covariance(covariance)
         floored = np.maximum(scale, LEAST_NOISE)
         values, vectors = np.linalg.eigh(correlation)
@@ -34,7 +39,10 @@ class _Spread:
         # The symmetric root does not depend on how LAPACK chooses eigenvectors.
         color = (vectors * np.where(values > _LEAST_EIGENVALUE, roots, 0)) @ vectors.T
         whiten = vectors / roots / floored[:, None]
+        # Components in one subspace must count as equally thick across it.
+        across = vectors[:, values <= _LEAST_EIGENVALUE] * (units / floored)[:, None]
         log_volume = np.log(roots * floored).sum()
+        log_volume += np.log(np.linalg.svd(across, compute_uv=False)).sum()
         return cls(np.array(members), color * scale, whiten, log_volume)
 
 
@@ -51,8 +59,11 @@ class Gaussians:
         groups: dict[bytes, list[int]] = {}
         for component, covariance in enumerate(covariances):
             groups.setdefault(covariance.tobytes(), []).append(component)
+        units = np.ones(means.shape[1])
+        if covariances.ndim == 3:
+            units = np.sqrt(np.diagonal(covariances, 0, 1, 2).max(axis=0))
         spreads = [
-            _Spread.factorize(members, covariances[members[0]], means.shape[1])
+            _Spread.factorize(members, covariances[members[0]], units)
             for members in groups.values()
         ]
         return cls(means, spreads)

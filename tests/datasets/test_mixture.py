@@ -69,6 +69,22 @@ def test_spread_is_paired_from_zero():
     assert_allclose(wide, clean + 3 * (unit - clean), atol=1e-12)
 
 
+def test_components_in_one_subspace_have_the_posterior_of_that_subspace():
+    embedding = np.array([[1, 0, 1], [0, 1, 1]])
+    planar = np.array([np.eye(2), np.diag([9, 4])])
+    flat, embedded = (
+        make_gaussian_mixture(
+            means=np.zeros((2, len(covariances[0]))),
+            covariances=covariances,
+            return_truth=True,
+        )[2]
+        for covariances in (planar, embedding.T @ planar @ embedding)
+    )
+    X, _ = flat.sample(50, random_state=0)
+    expected = flat.predict_proba(X)
+    assert_allclose(embedded.predict_proba(X @ embedding), expected, atol=1e-9)
+
+
 def test_the_truth_keeps_its_own_copy_of_the_parameters():
     means = np.array(TWO, dtype=float)
     *_, truth = make_gaussian_mixture(means=means, return_truth=True)
