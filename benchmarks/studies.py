@@ -81,6 +81,7 @@ def overhead(as_curve: bool, n_samples: int = 900) -> Ratio:
     )
     ours, theirs = race(job, bare)
     name = f"{'robustness_curve' if as_curve else 'run_study'} / bare fits and scoring"
+    name += f", {n_samples:,} rows"
     return Ratio(name, ours / theirs, at_most=1.1, detail=versus(ours, theirs))
 
 
@@ -164,7 +165,13 @@ def memory_per_fit(n_samples: int = 20_000) -> Ratio:
 
 def run() -> Iterator[Ratio]:
     with threadpool_limits(1):
-        ratios = [overhead(True), overhead(False), two_cores(), against_peers()]
+        ratios = [
+            overhead(True),
+            overhead(False),
+            overhead(False, 3000),
+            two_cores(),
+            against_peers(),
+        ]
         ratios += [reloading(), memory_per_fit()]
         for kind in (HistGradientBoostingClassifier, RandomForestClassifier):
             ratios.append(against_cross_validate(kind(random_state=0)))

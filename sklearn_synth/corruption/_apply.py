@@ -135,7 +135,7 @@ def apply_corruptor(
     targets clean, pass only the steps that are no samplers.
 
     Our corruptors of features draw their random numbers from each row's values. With
-    `keys`, a distinct uint64 for each row, they draw from those, whatever the values are.
+    `keys`, a distinct uint64 for each row, they draw from those instead.
     """
     chain, rows = flatten(corruptor), np.arange(count_rows(X))
     if fit:
