@@ -1,64 +1,61 @@
 """
-Quick start: what do wrong labels cost?
-=======================================
+Quick start: is it the data, or the model?
+==========================================
 
-Three models learn three spirals while more and more of their training labels are
-wrong. How far does each fall from the best possible classifier?
+Three untuned models learn three spirals while more and more values go missing. All
+scores fall. How much of that could a better model win back?
 """
 
 # %%
-# Make data whose mechanism is known
-# ----------------------------------
-# With ``return_truth=True``, :func:`~sklearn_synth.make_spirals` also returns the best
-# possible classifier for the problem. It goes wherever a scikit-learn model does.
+# Damage data whose mechanism is known
+# ------------------------------------
+# Every model keeps its defaults and gets the same imputer, rows and gaps.
+# :func:`~sklearn_synth.run_study` adds "Bayes": the best possible model for rows with
+# those very gaps.
 
 import matplotlib.pyplot as plt
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import sklearn_synth as synth
 
-X, y, truth = synth.make_spirals(900, noise=0.05, random_state=0, return_truth=True)
 models = {
-    "linear": LogisticRegression(),
-    "SVM": SVC(gamma=10),
-    "network": synth.TorchMLPClassifier(alpha=0.1),
-    "best possible": truth,
+    "boosting": HistGradientBoostingClassifier(),
+    "SVM": SVC(),
+    "network": synth.TorchMLPClassifier(),
 }
-
-# %%
-# Damage it, and train
-# --------------------
-# :func:`~sklearn_synth.robustness_curve` cross-validates every model at every rate.
-# :class:`~sklearn_synth.LabelFlipper` changes that share of each training fold's
-# labels, and the test folds stay clean.
-
-curve = synth.robustness_curve(
-    models,
-    X,
-    y,
-    corruptor=synth.LabelFlipper(),
-    param_range=[0, 0.1, 0.2, 0.3],
-    apply_to="train",
+prepare = [SimpleImputer(add_indicator=True), StandardScaler()]
+spirals = {"n_samples": 600, "n_turns": 1, "noise": 0.05}
+study = synth.run_study(
+    {name: synth.make_pipeline(*prepare, model) for name, model in models.items()},
+    synth.make_spirals,
+    params=spirals,
+    corruptors={"missing": synth.MCARMasker()},
+    apply_to="both",
+    grid={"missing__rate": [0, 0.1, 0.2, 0.3]},
+    n_repeats=3,
     random_state=0,
 )
-print(curve)
+print(study)
 
 # %%
 # Read the result
 # ---------------
-# On the left is the clean data, with the best possible boundary. On the right, a line
-# is a model's mean accuracy and its band is one standard deviation over the fits.
+# On the left are rows with a fifth of their values missing. One that lost a coordinate
+# is a tick on the axis of the other.
 
-fig, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
-synth.plot_dataset(X, y, truth, legend=False, ax=left)
-curve.plot(ax=right)
-fig.savefig("quick_start.png")
+*_, truth = synth.make_spirals(**spirals, return_truth=True)
+damaged = truth.after(synth.MCARMasker(0.2))
+fig, (left, right) = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
+synth.plot_dataset(*damaged.sample(600, random_state=0), damaged, ax=left)
+study.plot(ax=right)
+fig.savefig("quick_start.png", dpi=200)
 print("Saved the figure as quick_start.png in the working directory.")
 
 # %%
-# On clean labels, the support vector machine and the network are both within three
-# points of the best possible accuracy, so a clean benchmark would hardly tell them
-# apart. Wrong labels do: the lightly penalised network learns them and falls away,
-# while the smoother SVM stays close. The linear model cannot follow a spiral at any
-# rate. The truth learns nothing from the training data, so its line is flat.
+# With 30% of the values missing, every model has lost over 20 points of accuracy. So
+# has the dashed ceiling: most of the loss is in the data, and no model can win it back.
+# What is left to gain is about 5 points for boosting and the SVM, and half of that for
+# the network.

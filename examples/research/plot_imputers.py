@@ -4,90 +4,114 @@ Which gaps can an imputer repair?
 =================================
 
 Real data never shows what its gaps hide. When we make the gaps ourselves, we can hold
-each imputed value against the true one, under each of the three classic mechanisms:
+each imputed value against the true one, and each score against the best possible. There
+are three classic mechanisms:
 
 - **MCAR**, missing completely at random: the chance of a gap depends on nothing.
 - **MAR**, missing at random: it depends on other columns, which are observed.
 - **MNAR**, missing not at random: it depends on the hidden value itself.
 """
 
+# sphinx_gallery_thumbnail_number = 2
+
+# %%
+# Remove a tenth of the cells
+# ---------------------------
+# :class:`~sklearn_synth.MCARMasker` tosses a coin for each cell, so the share that goes
+# missing is near its rate and not exactly on it. Only a third of these rows stay
+# complete, which makes dropping the others a costly remedy.
+import numpy as np
+
+from sklearn_synth import MCARMasker, make_classification
+
+X, y = make_classification(
+    800, 10, n_informative=4, n_redundant=4, n_clusters_per_class=1, random_state=42
+)
+masker = MCARMasker(0.1, random_state=42)
+X_gaps = masker.fit_transform(X)
+mask = masker.get_mask(X)
+
+print(f"Share of cells missing: {np.isnan(X_gaps).mean():.3f}")
+print(f"Other cells changed: {np.sum(X_gaps[~mask] != X[~mask])}")
+print(f"Share of rows still complete: {np.mean(~mask.any(axis=1)):.2f}")
+
 # %%
 # The same share of gaps, three ways
 # ----------------------------------
-# Age and income correlate at 0.7, both in standard units. Each masker hides 30% of the
-# incomes; a cross marks the true place of such a row.
+# In a table of four correlated columns, feature 0 is always observed. MAR takes its
+# rows from the right, where that feature is high, and MNAR from the top.
 import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
 
-from sklearn_synth import MARMasker, MCARMasker, MNARMasker, plot_corruption
+from sklearn_synth import MARMasker, MNARMasker, make_tabular, plot_corruption
 
-rng = np.random.default_rng(0)
-values = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], size=1000)
-X = pd.DataFrame(values, columns=["age", "income"])
-
+problem = {"features": 4, "correlation": 0.5, "signal": "linear", "n_informative": 4}
+gaps = {"rate": 0.3, "columns": [1, 2, 3], "random_state": 0}
 maskers = {
-    "MCAR": MCARMasker(0.3, columns=["income"], random_state=0),
-    "MAR": MARMasker(0.3, columns=["income"], depends_on=["age"], random_state=0),
-    "MNAR": MNARMasker(0.3, columns=["income"], random_state=0),
+    "MCAR": MCARMasker(**gaps),
+    "MAR": MARMasker(depends_on=[0], strength=4, **gaps),
+    "MNAR": MNARMasker(strength=4, **gaps),
 }
 
-fig, axes = plt.subplots(1, 3, figsize=(10.5, 3.6), layout="constrained")
-for (mechanism, masker), ax in zip(maskers.items(), axes, strict=True):
-    plot_corruption(masker, X, legend=False, ax=ax)
-    ax.set_title(mechanism)
+table, _ = make_tabular(400, **problem, random_state=0)
+fig, axes = plt.subplots(1, 3, figsize=(11, 3.6), layout="constrained")
+for (name, masker), ax in zip(maskers.items(), axes, strict=True):
+    plot_corruption(masker, table, features=[0, 1], legend=name == "MNAR", ax=ax)
+    ax.set_title(name)
 
 # %%
-# MAR takes its rows from the right and MNAR from the top. Since the columns correlate,
-# both remove more high incomes than low ones.
-#
-# Imputed against true values
-# ---------------------------
-# We draw ten masks of each kind, and measure the imputers on the hidden cells only.
-# The bias is the mean of the imputed minus the true value.
-from sklearn.base import clone
+# Imputation error, and the ceiling
+# ---------------------------------
+# An imputer learns from data, so it belongs in the pipeline. The metric compares what
+# it fills in with the clean test rows. "Bayes" is the best model for rows with those
+# gaps.
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+from sklearn.impute import IterativeImputer, SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from sklearn_synth import make_pipeline, run_study
 
 imputers = {
-    "column mean": SimpleImputer(),
-    "10 neighbours": KNNImputer(n_neighbors=10),
-    "regression": IterativeImputer(random_state=0),
+    "mean": SimpleImputer(),
+    "regression": IterativeImputer(LinearRegression(), tol=0.05, max_iter=30),
+    "mean, gaps flagged": SimpleImputer(add_indicator=True),
 }
 
-records = []
-for mechanism, masker in maskers.items():
-    for seed in range(10):
-        X_gaps = clone(masker).set_params(random_state=seed).fit_transform(X)
-        hidden = X_gaps.isna().to_numpy()
-        for name, imputer in imputers.items():
-            errors = (imputer.fit_transform(X_gaps) - values)[hidden]
-            records.append((mechanism, name, errors.mean(), np.mean(errors**2) ** 0.5))
 
-results = pd.DataFrame(records, columns=["mechanism", "imputer", "bias", "RMSE"])
-groups = results.groupby(["mechanism", "imputer"], sort=False)
-means, deviations = groups.mean(), groups.std()
-print(means.round(2))
+def imputation_error(run):
+    filled = run.model[0].transform(run.X_test)[:, :4]
+    errors = (filled - run.clean.X_test)[np.isnan(run.X_test)]
+    return np.sqrt(np.mean(errors**2))
 
-order = results["mechanism"].unique(), results["imputer"].unique()
-fig, axes = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
-for measure, ax in zip(["bias", "RMSE"], axes, strict=True):
-    heights = means[measure].unstack().loc[order]
-    errors = deviations[measure].unstack().loc[order]
-    heights.plot.bar(yerr=errors, rot=0, legend=False, ax=ax)
-    ax.axhline(0, color="black", linewidth=0.8)
-    ax.set(xlabel="", ylabel=f"{measure} on the hidden incomes")
-axes[0].legend(loc="lower left")
+
+study = run_study(
+    {
+        name: make_pipeline(step, LogisticRegression())
+        for name, step in imputers.items()
+    },
+    make_tabular,
+    params=problem,
+    corruptors={"gaps": MCARMasker()},
+    apply_to="both",
+    grid={"gaps": maskers, "gaps__rate": [0.1, 0.3, 0.5]},
+    metrics=[imputation_error],
+    scoring="accuracy",
+    n_repeats=3,
+    random_state=0,
+)
+print(study)
+
+fig, axes = plt.subplots(2, 3, figsize=(11, 6), sharey="row", layout="constrained")
+study.plot("gaps__rate", "imputation_error", "gaps", legend=False, ax=axes[0])
+study.plot("gaps__rate", "accuracy", "gaps", ax=axes[1])
 plt.show()
 
 # %%
-# A bar below zero on the left means that the imputed incomes are too low; a whisker is
-# one standard deviation over the masks.
+# At the top, the two mean imputers fill in the same values. Under MAR these are further
+# off than under MCAR, but feature 0 explains which rows are hit, so the regression
+# repairs that. Under MNAR every imputer is far off: the values that remain are the low
+# ones, and nothing in the table says so.
 #
-# - Under MCAR no imputer is biased, though those that use age are more precise.
-# - Under MAR the column mean is far too low. Age explains who is missing, so the
-#   imputers that use it remove nearly all of the bias.
-# - Under MNAR all three are too low. At any age the incomes that remain are the lower
-#   ones, and nothing in the observed table says so.
-#
-# An imputer that was tested on MCAR gaps alone has not been tested for bias.
+# Below, better imputations buy almost no accuracy under MCAR and MAR, where all three
+# pipelines are at the ceiling. Under MNAR the ceiling hardly falls, because a gap says
+# that the value was high. Only the pipeline that flags its gaps can use that, and it
+# wins with the worst imputations.

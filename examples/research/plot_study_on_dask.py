@@ -37,7 +37,7 @@ def study():
         corruptor=DistractorFeatures(),
         param_range=[0, 10, 20, 30],
         apply_to="both",
-        n_repeats=2,
+        n_repeats=1,
         random_state=0,
     )
 

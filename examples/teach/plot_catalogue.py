@@ -13,12 +13,19 @@ rows each.
 # --------------
 # This library's generators also return their *truth*, the best possible classifier.
 # Those of :mod:`sklearn.datasets` have none, and are used as they are.
-from sklearn.datasets import make_classification, make_gaussian_quantiles
+from sklearn.datasets import make_gaussian_quantiles
 
-from sklearn_synth import make_blobs, make_circles, make_moons, make_spirals, make_xor
+from sklearn_synth import (
+    make_blobs,
+    make_circles,
+    make_classification,
+    make_moons,
+    make_spirals,
+    make_xor,
+)
 
 known = {"random_state": 42, "return_truth": True}
-plane = {"n_features": 2, "n_redundant": 0, "random_state": 42}
+plane = {"n_features": 2, "n_redundant": 0} | known
 problems = {
     "Moons": make_moons(600, noise=0.15, **known),
     "Circles": make_circles(600, noise=0.08, factor=0.5, **known),

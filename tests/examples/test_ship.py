@@ -22,3 +22,25 @@ def test_noise_on_real_data(run_example):
     scores = {side: c.summary()["test_mean"] for side, c in found["curves"].items()}
     assert scores["test"]["RBF SVC", 2] == pytest.approx(0.5, abs=0.05)
     assert min(scores["train"].min(), scores["both"].min()) > 0.8
+
+
+def test_twin(run_example):
+    _, found = run_example("ship/plot_twin.py")
+    real, twin = (X.assign(y=y) for X, y in found["tables"].values())
+    # Three standard errors of a mean or a correlation of 442 rows.
+    assert ((real.mean() - twin.mean()).abs() / real.std()).max() < 0.15
+    assert (real.corr("spearman") - twin.corr("spearman")).abs().max(axis=None) < 0.15
+    r2 = found["study"].summary()["test_r2_mean"].unstack("model")
+    assert r2.loc[442, "ridge"] == pytest.approx(r2.loc[442, "boosting"], abs=0.015)
+    gain = r2.loc[4420] - r2.loc[442]
+    assert 0 < gain["ridge"] < 0.02 < gain["boosting"] < 0.04
+    assert r2["Bayes"].tolist() == pytest.approx([0.5] * 5, abs=0.03)
+
+
+def test_drift(run_example):
+    _, found = run_example("ship/plot_drift.py")
+    excess = found["excess"]
+    assert excess.loc[:900].max(axis=None) < 0.04
+    assert excess.loc[1000].min() > 0.8
+    assert excess.loc[1200:, "refit on the last 200"].max() < 0.04
+    assert 0.3 < excess.loc[1900, "refit on all rows"] < excess.loc[1900, "never refit"]

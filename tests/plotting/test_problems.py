@@ -1,5 +1,6 @@
 """Realistic problems, damaged truths and the corruptors of rows and production data."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import sklearn_synth as synth
-from sklearn_synth import plot_corruption, plot_dataset
+from sklearn_synth import datasets, plot_corruption, plot_dataset
 
 KNOWN = {"random_state": 0, "return_truth": True}
 X, y = synth.make_moons(100, noise=0.2, random_state=0)
@@ -73,3 +74,67 @@ def test_typos_are_drawn_as_cells():
     typos = synth.TypoInjector(0.2, random_state=0)
     changed = typos.fit_transform(table) != table
     assert_array_equal(plot_corruption(typos, table).images[0].get_array(), changed.T)
+
+
+def boundary(ax):
+    return ax.collections[-1].get_paths()[0].vertices
+
+
+def test_a_drift_has_a_panel_for_each_period_with_its_own_boundary():
+    concepts = [
+        synth.make_gaussian_mixture(means=[[x - 1, 0], [x + 1, 0]], **KNOWN)[2]
+        for x in (0, 3)
+    ]
+    rows, labels, truth = synth.make_drift(400, concepts=concepts, **KNOWN)
+    axes = plot_dataset(rows, labels, truth)
+    assert axes[1].get_title() == "Time 100 to 199"
+    for ax, period, x in zip(axes, np.split(rows, 4), [0, 0, 3, 3], strict=True):
+        drawn = ax.collections[-2].get_offsets()
+        assert_array_equal(np.unique(drawn, axis=0), np.unique(period[:, 1:], axis=0))
+        assert_allclose(boundary(ax)[:, 0], x, atol=1e-6)
+    whole = plot_dataset(rows, labels, truth, features=[0, 1], ax=plt.subplots()[1])
+    assert whole.get_xlim()[1] > 399
+
+
+def test_a_drifting_curve_has_its_mean_in_each_period():
+    concepts = [synth.make_curve(shape=f, **KNOWN)[2] for f in (np.sin, np.cos)]
+    data = synth.make_drift(200, concepts=concepts, as_frame=True, **KNOWN)
+    axes = plot_dataset(*data, ax=plt.subplots(2)[1])
+    for ax, function in zip(axes, (np.sin, np.cos), strict=True):
+        x, mean = find(ax, "True mean").get_data()
+        assert_allclose(mean, function(x))
+
+
+@pytest.mark.parametrize(
+    ("corruptor", "threshold"),
+    [
+        (synth.MCARMasker(0.2), 1),
+        (synth.DistractorFeatures(3, n_redundant=1), 1),
+        (synth.LabelShift([0.8, 0.2]), 1 + np.log(4) / 2),
+    ],
+    ids=["gaps", "distractors", "shift"],
+)
+def test_a_damaged_truth_draws_its_own_boundary(corruptor, threshold):
+    *_, truth = synth.make_gaussian_mixture(means=[[0, 0], [2, 0]], **KNOWN)
+    damaged = truth.after(corruptor)
+    ax = plot_dataset(*damaged.sample(200, random_state=0), damaged, features=[0, 1])
+    assert_allclose(boundary(ax)[:, 0], threshold, atol=0.01)
+
+
+def test_noise_on_a_feature_flattens_the_true_mean():
+    *_, truth = synth.make_tabular(
+        features=1, task="regression", signal=lambda X: X[:, 0], **KNOWN
+    )
+    damaged = truth.after(synth.GaussianNoise(1.0))
+    ax = plot_dataset(*damaged.sample(50, random_state=0), damaged)
+    x, mean = find(ax, "True mean").get_data()
+    assert_allclose(mean, x / 2, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in datasets.__all__ if name.startswith("make_")]
+)
+def test_every_generator_has_a_picture(name):
+    data = getattr(synth, name)(60, **KNOWN)
+    for ax in np.ravel(plot_dataset(*data)):
+        assert ax.has_data()
