@@ -22,25 +22,29 @@ def statements(code):
     return [ast.unparse(statement) for statement in ast.parse(code).body]
 
 
+def means(lines):
+    """Return a row for each model, from lines of "level mean ± error mean ± ..."."""
+    return np.array([line.split()[1::3] for line in lines[3:]], dtype=float).T
+
+
 def test_example_prints_its_table_and_saves_its_figure(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(block("python"), {})
     printed, shown = capsys.readouterr().out.splitlines(), block("text").splitlines()
 
     assert printed[:2] == shown[:2]
-    _, linear, svm, network, best = table = np.loadtxt(printed[2:]).T
-    expected = np.loadtxt(shown[2:]).T
-    assert_allclose(np.delete(table, 3, 0), np.delete(expected, 3, 0), atol=0.001)
+    boosting, svm, network, best = table = means(printed)
+    expected = means(shown)
+    assert_allclose(np.delete(table, 2, 0), np.delete(expected, 2, 0), atol=0.001)
     # The optimiser's path depends on the processor's rounding.
-    assert_allclose(network, expected[3], atol=0.025)
+    assert_allclose(network, expected[2], atol=0.025)
     assert (tmp_path / "quick_start.png").read_bytes().startswith(b"\x89PNG")
 
     # What the prose says, here and in the quick start.
-    assert best[0] - min(svm[0], network[0]) < 0.03
-    assert_allclose(best[-1] - svm[-1], 0.05, atol=0.01)
-    assert_allclose(best[-1] - network[-1], 0.2, atol=0.03)
-    assert linear.max() < 0.5
-    assert np.ptp(best) == 0
+    assert (table[:, 0] - table[:, -1]).min() > 0.2
+    assert (best >= table).all()
+    assert_allclose(best[-1] - [boosting[-1], svm[-1]], 0.05, atol=0.01)
+    assert_allclose(best[-1] - network[-1], 0.025, atol=0.015)
 
 
 def test_quick_start_is_the_same_code():

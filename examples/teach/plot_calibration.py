@@ -23,7 +23,7 @@ posterior = truth.predict_proba(X_test)[:, 1]
 models = {
     "logistic": LogisticRegression(),
     "forest": RandomForestClassifier(random_state=42),
-    "network": TorchMLPClassifier(alpha=1, random_state=42),
+    "network": TorchMLPClassifier(random_state=42),
 }
 predicted = {
     name: model.fit(X, y).predict_proba(X_test)[:, 1] for name, model in models.items()

@@ -96,7 +96,7 @@ from sklearn.model_selection import cross_val_score
 
 from sklearn_synth import CorruptedTargetRegressor, TorchMLPRegressor
 
-network = TorchMLPRegressor(alpha=0.1, random_state=0)
+network = TorchMLPRegressor(random_state=0)
 network_rmse = {}
 for rate in [0, 0.08]:
     damage = ResponseContaminator(rate, shift=12, random_state=0)

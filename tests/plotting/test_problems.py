@@ -19,10 +19,13 @@ def find(ax, label):
 
 
 def test_a_table_is_drawn_in_the_columns_that_tell_the_classes_apart():
-    data = synth.make_tabular(signal=lambda X: 4 * X[:, 7] - 4 * X[:, 3] ** 2, **KNOWN)
-    ax = plot_dataset(*data)
+    def signal(X):
+        return 4 * X[:, 7] - 4 * X[:, 3] ** 2 + 0.3 * (X[:, 1] + X[:, 2])
+
+    rows, labels, truth = synth.make_tabular(signal=signal, **KNOWN)
+    ax = plot_dataset(rows, labels, truth)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Feature 3", "Feature 7")
-    assert plot_dataset(data[0][:1], data[1][:1], data[2]).get_xlabel() == "Feature 0"
+    assert plot_dataset(rows[:1], labels[:1], truth).get_xlabel() == "Feature 1"
 
 
 def test_the_band_has_the_quantiles_of_skewed_noise():
