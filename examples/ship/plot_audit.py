@@ -49,7 +49,10 @@ report.plot()
 plt.show()
 
 # %%
-# PROSE
+# On clean rows the model is 99% accurate. Yet it *crashes* on any island that its
+# encoder has not seen, a gap or a typo included. And it takes any number at face value:
+# at the severe level, where a quarter of a column is wrong, each measurement can cost
+# over ten points. The two columns that it ignores cost exactly nothing.
 #
 # Mend it, and keep it mended
 # ---------------------------

@@ -44,3 +44,16 @@ def test_drift(run_example):
     assert excess.loc[1000].min() > 0.8
     assert excess.loc[1200:, "refit on the last 200"].max() < 0.04
     assert 0.3 < excess.loc[1900, "refit on all rows"] < excess.loc[1900, "never refit"]
+
+
+def test_audit(run_example):
+    _, found = run_example("ship/plot_audit.py")
+    assert found["report"].baseline == pytest.approx(0.99, abs=0.005)
+    findings = found["report"].findings.query("column != '(all)'")
+    crashes = findings.dropna(subset="error")
+    assert set(crashes["column"]) == {"island"}
+    assert set(crashes["corruptor"]) == {"gaps", "new category", "typos"}
+    worst = findings.groupby("column")["drop"].max()
+    assert worst[["bill length", "bill depth", "mass"]].min() > 0.1
+    assert worst[["flipper", "sex"]].tolist() == [0, 0]
+    assert found["mended"].findings["error"].isna().all()
