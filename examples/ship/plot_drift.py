@@ -8,6 +8,8 @@ from each other. Its truth is exact at every time, so we can see what a change c
 model, and how soon it recovers.
 """
 
+# sphinx_gallery_thumbnail_number = 2
+
 # %%
 # One concept, then another
 # -------------------------

@@ -69,6 +69,8 @@ class Changes:
             counts.append(_count(self.targets[self.kept], "targets changed"))
         if picks_rows:
             counts.append(_count(self.kept, "rows kept"))
+        if n_repeats := self.after.n_rows - self.kept.sum():
+            counts.append(f"{n_repeats:,} rows repeated")
         if self.n_added:
             counts.append(f"{self.n_added:,} column{'s' * (self.n_added > 1)} added")
         return (": " if len(counts) == 1 else "\n").join([self.name, *counts])

@@ -92,9 +92,9 @@ class Features:
         if 0 in self._table.shape:
             raise ValueError(f"X must not be empty, got shape {self._table.shape}.")
         positions = range(self.n_columns)
-        self.names: list[Any] = self._table.names or [f"x{j}" for j in positions]
+        self.names: Any = self._table.names or [f"x{j}" for j in positions]
         numbered = [f"{word} {j}" for j in positions] if len(positions) > 1 else [word]
-        self.labels: list[Any] = self._table.names or numbered
+        self.labels: Any = self._table.names or numbered
 
     def take(self, rows: np.ndarray) -> "Features":
         return Features(take_rows(self.source, rows))

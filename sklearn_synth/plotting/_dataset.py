@@ -1,11 +1,8 @@
 """A first look at any generated data."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.feature_selection import mutual_info_classif
 
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth.plotting._classes import Classes, holds_classes
@@ -15,22 +12,12 @@ from sklearn_synth.plotting._columns import (
     Features,
     View,
     read_target,
-    used_columns,
 )
 from sklearn_synth.plotting._images import draw_images
-from sklearn_synth.plotting._rows import (
-    draw_against_mean,
-    draw_classes,
-    draw_response,
-    draw_shaded,
-    draw_unlabelled,
-)
+from sklearn_synth.plotting._labelled import Labelled
+from sklearn_synth.plotting._rows import draw_unlabelled
 from sklearn_synth.plotting._series import draw_series, is_series
-from sklearn_synth.plotting._style import AXES, add_legend, get_panels, set_title
-
-_N_PERIODS = 4
-_COLUMNS_RANKED = 50
-_ROWS_RANKED = 2000
+from sklearn_synth.plotting._style import AXES, add_legend
 
 
 @validate_params(
@@ -64,7 +51,7 @@ def plot_dataset(
     a response to one feature    a scatter; the true mean, and the range of 95%
     a response to more features  a scatter coloured by y; or y against its true mean
     a time series                a line; the true mean, and a panel per component
-    a drift                      with `truth`, a panel for each quarter of the time
+    a drift                      with `truth`, a panel for each concept's period
     images                       a row of examples per class; the shapes' names
     ============================ ====================================================
 
@@ -94,7 +81,8 @@ def plot_dataset(
         Whether to add a legend or a colour bar.
     ax : matplotlib Axes or array of them, default=None
         Where to draw; by default in a new figure. A series with its truth takes five
-        axes, or one to leave out the components. A drift takes one for each period.
+        axes, or one to leave out the components. A drift takes one for each concept,
+        or any other number, for equal periods.
 
     Returns
     -------
@@ -133,16 +121,12 @@ def plot_dataset(
     elif table.n_columns == 1 and is_series(time := table.column(0), truth):
         response = Column.read(target.name, target)
         return draw_series(table, time, response, truth, ax, legend)
-    if getattr(truth, "is_series_", False):
-        return _draw_drift(table, features, target, known, truth, ax, legend)
-    preferred = (
-        [] if features is not None else _most_telling(table, target, known, truth)
-    )
-    view = View(table, table.choose(features, preferred))
-    ax = _draw_view(view, features is None, target, known, truth, ax, legend)
+    data = Labelled(table, target, known, truth, features, colorbar=legend)
+    is_drift = getattr(truth, "is_series_", False)
+    axes = data.draw_drift(ax) if is_drift else [data.draw(ax)]
     if legend:
-        add_legend(ax)
-    return ax
+        add_legend(*axes)
+    return axes if len(axes) > 1 else axes[0]
 
 
 def _as_images(X: Any, truth: Any) -> np.ndarray | None:
@@ -151,71 +135,3 @@ def _as_images(X: Any, truth: Any) -> np.ndarray | None:
     if hasattr(truth, "geometry_"):
         return np.asarray(X).reshape(len(X), truth.size, truth.size)
     return None
-
-
-def _most_telling(
-    table: Features, y: pd.Series, classes: Classes | None, truth: Any, skip: int = 0
-) -> list[int]:
-    """Return up to two of the columns that a truth uses, past the first `skip`."""
-    used = [] if truth is None else used_columns(truth)
-    used = [j for j in used if j >= skip and table.fits_an_axis(j)][:_COLUMNS_RANKED]
-    if len(used) <= 2 or classes is None or y.is_unique:
-        return used[:2]
-    rows = np.random.default_rng(0).permutation(table.n_rows)[:_ROWS_RANKED]
-    values = np.column_stack([c.values for c in View(table.take(rows), used).columns])
-    codes = classes.encode(y.iloc[rows])
-    information = mutual_info_classif(np.nan_to_num(values), codes, random_state=0)
-    return sorted(used[j] for j in np.argsort(information)[-2:])
-
-
-def _draw_view(
-    view: View,
-    is_default: bool,
-    y: pd.Series,
-    classes: Classes | None,
-    truth: Any,
-    ax: Any,
-    colorbar: bool,
-) -> Any:
-    if classes is not None:
-        return draw_classes(view, y, classes, truth, ax)
-    response, first = (
-        Column.read(y.name, y),
-        replace(view, positions=view.positions[:1]),
-    )
-    if len(view.positions) == 1 or (is_default and first.determines(truth)):
-        return draw_response(first, response, truth, ax)
-    if is_default and truth is not None:
-        return draw_against_mean(view.table, response, truth, ax)
-    return draw_shaded(view, response, ax, colorbar)
-
-
-def _draw_drift(
-    table: Features,
-    features: Any,
-    y: pd.Series,
-    classes: Classes | None,
-    truth: Any,
-    ax: Any,
-    legend: bool,
-) -> Any:
-    """Draw equal periods of a drift, each with the truth at its middle."""
-    time = table.column(0).values
-    if features is None:
-        telling = _most_telling(table, y, classes, truth, skip=1)
-        chosen = list(dict.fromkeys([*telling, *range(1, table.n_columns)]))[:2]
-    else:
-        chosen = table.choose(features)
-    n_periods = min(_N_PERIODS, table.n_rows) if ax is None else np.size(ax)
-    grid = {"nrows": 2, "ncols": 2, "sharex": True, "sharey": True}
-    axes = get_panels(ax, n_periods, (8.4, 6), **grid)
-    periods = np.array_split(np.argsort(time), n_periods)
-    for panel, rows in zip(axes, periods, strict=True):
-        view = View(table.take(rows), chosen, {0: np.median(time[rows])})
-        _draw_view(view, features is None, y.iloc[rows], classes, truth, panel, legend)
-        set_title(panel, f"Time {time[rows[0]]:,.0f} to {time[rows[-1]]:,.0f}")
-        if ax is None:
-            panel.label_outer()
-    if legend:
-        add_legend(*axes)
-    return axes if len(axes) > 1 else axes[0]

@@ -13,59 +13,60 @@ from sklearn_synth.plotting._columns import Column, read_target
 from sklearn_synth.plotting._points import Points, dots, ring
 from sklearn_synth.plotting._style import DAMAGE, NEUTRAL, get_axes, ink
 
+# A clean column, and its values after corruption.
+Coordinate = tuple[Column, np.ndarray]
+
 
 def draw_moves(changes: Changes, chosen: list[int], declared: Any, ax: Any) -> Axes:
     """Draw the chosen columns, or one and the target, before and after corruption."""
-    starts = [changes.before.column(position) for position in chosen]
-    ends = [_moved(changes, *pair) for pair in zip(starts, chosen, strict=True)]
+    coordinates = [_moved(changes, position) for position in chosen]
     classes = codes = None
-    if changes.y is not None and (
-        changes.targets.shape[1] == 1 or changes.targets.any()
-    ):
-        clean = read_target(changes.y, changes.before.n_rows)
-        new = read_target(changes.result.y, changes.after.n_rows)
-        if classes := _find_classes(changes, clean, new, declared):
-            codes = changes.line_up(classes.encode(new), classes.encode(clean))
-        elif len(chosen) == 1 or changes.targets.any():
-            response = Column.read(clean.name, clean)
-            moved = changes.line_up(Column.read("", new).values, response.values)
-            starts, ends = [starts[0], response], [ends[0], moved]
-    if len(starts) == 1 and classes and codes is not None:
-        strips = Column.of_levels(str(clean.name), codes, classes.labels)
-        starts, ends = [*starts, strips], [*ends, strips.values]
-    elif len(starts) == 1:
+    has_target = changes.targets.shape[1] == 1 or changes.targets.any()
+    if changes.y is not None and has_target:
+        classes, codes, target = _read_target(changes, declared)
+        if len(chosen) == 1 or (classes is None and changes.targets.any()):
+            coordinates[1:] = [target]
+    elif len(chosen) == 1:
         rows = Column.of_rows(changes.before.n_rows)
-        starts, ends = [rows, *starts], [rows.values, *ends]
-
-    points = Points.pick(starts[0], starts[1], codes)
+        coordinates.insert(0, (rows, rows.values))
+    (across, up), ends = zip(*coordinates, strict=True)
+    points = Points.pick(across, up, codes)
     ax = get_axes(ax)
     _draw(ax, points, np.column_stack(ends)[points.rows], changes, classes, codes)
     points.frame(ax, to_scale=not changes.cells.any() and len(chosen) == 2)
     return ax
 
 
-def _moved(changes: Changes, column: Column, position: int) -> np.ndarray:
-    """Return a column's coordinates after corruption, for each clean row."""
-    changed = changes.cells[:, position]
+def _moved(changes: Changes, position: int) -> Coordinate:
+    column, changed = changes.before.column(position), changes.cells[:, position]
     if not changed.any():
-        return column.values
+        return column, column.values
     after = changes.after.column(position)
     if column.levels is not None or after.levels is not None:
         raise ValueError(
             f"A scatter needs numbers in {column.name!r}; use kind='cells'."
         )
-    return np.where(changed, changes.line_up(after.values, np.nan), column.values)
+    return column, changes.line_up(after.values, column.values)
 
 
-def _find_classes(
-    changes: Changes, clean: pd.Series, new: pd.Series, declared: Any
-) -> Classes | None:
-    """Return the target's classes, or None for a response."""
-    owners = [step for step in changes.result.corruptors if hasattr(step, "classes_")]
+def _read_target(
+    changes: Changes, declared: Any
+) -> tuple[Classes | None, np.ndarray | None, Coordinate]:
+    """Return the classes, each row's new one, and the target as a coordinate."""
+    clean = read_target(changes.y, changes.before.n_rows)
+    new = read_target(changes.result.y, changes.after.n_rows)
     # Whole numbers that were moved to new values are counts, not labels.
-    if owners or (holds_classes(clean, declared, None) and new.isin(clean).all()):
-        return Classes.find(clean, declared, *owners)
-    return None
+    are_counts = clean.dtype.kind in "iuf" and not new.isin(clean).all()
+    if any(hasattr(step, "classes_") for step in changes.result.corruptors) or (
+        holds_classes(clean, declared, None) and not are_counts
+    ):
+        classes = Classes.find(pd.concat([clean, new]), declared)
+        codes = changes.line_up(classes.encode(new), classes.encode(clean))
+        strips = Column.of_levels(str(clean.name), codes, classes.labels)
+        return classes, codes, (strips, strips.values)
+    response = Column.read(clean.name, clean)
+    moved = changes.line_up(Column.read("", new).values, response.values)
+    return None, None, (response, moved)
 
 
 def _draw(

@@ -15,7 +15,7 @@ _MOST_STRETCHES = 1500
 def is_series(time: Column, truth: Any) -> bool:
     """Tell whether a lone feature counts time: dates in order, or steps of one."""
     if truth is not None:
-        return hasattr(truth, "components_")
+        return truth.is_series_
     steps = np.diff(time.values)
     return len(steps) > 0 and bool(np.all(steps > 0 if time.is_date else steps == 1))
 

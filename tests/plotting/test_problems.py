@@ -88,10 +88,12 @@ def test_a_drift_has_a_panel_for_each_period_with_its_own_boundary():
         synth.make_gaussian_mixture(means=[[x - 1, 0], [x + 1, 0]], **KNOWN)[2]
         for x in (0, 3)
     ]
-    rows, labels, truth = synth.make_drift(400, concepts=concepts, **KNOWN)
+    rows, labels, truth = synth.make_drift(
+        400, concepts=concepts, change_points=[100], **KNOWN
+    )
     axes = plot_dataset(rows, labels, truth)
-    assert axes[1].get_title() == "Time 100 to 199"
-    for ax, period, x in zip(axes, np.split(rows, 4), [0, 0, 3, 3], strict=True):
+    assert axes[1].get_title() == "Time 100 to 399"
+    for ax, period, x in zip(axes, np.split(rows, [100]), [0, 3], strict=True):
         drawn = ax.collections[-2].get_offsets()
         assert_array_equal(np.unique(drawn, axis=0), np.unique(period[:, 1:], axis=0))
         assert_allclose(boundary(ax)[:, 0], x, atol=1e-6)
@@ -141,3 +143,14 @@ def test_every_generator_has_a_picture(name):
     data = getattr(synth, name)(60, **KNOWN)
     for ax in np.ravel(plot_dataset(*data)):
         assert ax.has_data()
+
+
+def test_a_damaged_series_or_drift_keeps_its_picture():
+    series = synth.make_time_series(**KNOWN)[2].after(synth.ResponseContaminator())
+    times, values = series.sample(50, random_state=0)
+    line = find(plot_dataset(times, values, series), "Observed")
+    assert_array_equal(line.get_ydata(), values)
+    drift = synth.make_drift(**KNOWN)[2].after(synth.LabelFlipper())
+    axes = plot_dataset(*drift.sample(200, random_state=0), drift)
+    assert len(axes) > 1
+    assert np.ptp(boundary(axes[0]), axis=0).max() > 1
