@@ -73,7 +73,7 @@ study = run_study(
     },
     corruptors={"shift": CovariateShift(depends_on=[0], keep=0.25)},
     apply_to="test",
-    grid={"shift__strength": [0, 0.5, 1, 2, 4]},
+    grid={"shift__strength": [0, 1, 2, 3, 4]},
     metrics=[coverage, width],
     n_repeats=10,
     random_state=0,
@@ -84,8 +84,8 @@ fig, (left, right) = plt.subplots(1, 2, figsize=(9, 4.5), layout="constrained")
 study.plot(y="coverage", legend=False, ax=left)
 study.plot(y="width", ax=right)
 left.axhline(0.9, color="0.5", linestyle=":")
-left.set_title("Share of rows covered")
-right.set_title("Mean width of the interval")
+left.set_title("Rows covered")
+right.set_title("Mean width")
 plt.show()
 
 # %%

@@ -41,7 +41,7 @@ flippers = {
 fig, axes = plt.subplots(2, 2, figsize=(9, 6.2), layout="constrained")
 for (name, flipper), ax in zip(flippers.items(), axes.flat, strict=False):
     plot_corruption(flipper, X, y, legend=False, ax=ax)
-    ax.set_title(f"{name}: {flipper.fit(X, y).mask_.sum()} flipped")
+    ax.set_title(f"{name}\n{flipper.fit(X, y).mask_.sum()} flipped")
 axes[1, 1].legend(*ax.get_legend_handles_labels(), loc="center", frameon=False)
 axes[1, 1].set_axis_off()
 
@@ -73,7 +73,7 @@ studies = {
 }
 
 accuracy = {}
-fig, axes = plt.subplots(1, 3, figsize=(11, 3.6), sharey=True, layout="constrained")
+fig, axes = plt.subplots(1, 3, figsize=(12, 3.8), sharey=True, layout="constrained")
 for (name, study), ax in zip(studies.items(), axes, strict=True):
     curve = robustness_curve(
         models, X, y, apply_to="train", n_repeats=2, random_state=42, **study
@@ -82,7 +82,7 @@ for (name, study), ax in zip(studies.items(), axes, strict=True):
     accuracy[name] = means.set_axis(rates)
     print(f"{name}\n{accuracy[name].round(3)}\n")
     accuracy[name].plot(style=["o-", "s-"], xticks=rates, legend=False, ax=ax)
-    ax.set(title=name, xlabel="Share of training labels flipped", ylabel="Accuracy")
+    ax.set(title=name, xlabel="Share flipped", ylabel="Accuracy")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 plt.show()
 

@@ -51,12 +51,12 @@ from sklearn_synth import plot_dataset
 
 panels = [["train", "validation"], ["train", "test"]]
 fig, axes = plt.subplot_mosaic(
-    panels, figsize=(9.5, 5.2), width_ratios=[2, 1], layout="constrained"
+    panels, figsize=(10, 6), width_ratios=[2, 1], layout="constrained"
 )
 for name, rows in loaded.split._asdict().items():
     plot_dataset(*loaded.part(name), legend=name == "test", ax=axes[name])
     n_flipped = loaded.masks[0][rows].sum()
-    axes[name].set_title(f"{name.capitalize()}: {n_flipped} of {len(rows)} flipped")
+    axes[name].set_title(f"{name.capitalize()}\n{n_flipped} of {len(rows)} flipped")
 plt.show()
 
 # %%

@@ -64,7 +64,7 @@ study = run_study(
 )
 print(study)
 
-fig, axes = plt.subplots(1, 2, figsize=(9, 4.5), sharey=True, layout="constrained")
+fig, axes = plt.subplots(1, 2, figsize=(10.5, 5.3), sharey=True, layout="constrained")
 for measure, ax in zip(["precision", "recall"], axes, strict=True):
     study.plot(y=measure, legend=measure == "recall", ax=ax)
     ax.set(title="", xlabel="Kind of label noise", ylim=(0, 1))

@@ -58,7 +58,7 @@ print(excess.loc[[900, 1000, 1200, 1900]].rename_axis("time").round(3))
 
 fig, ax = plt.subplots(figsize=(8.5, 4.4), layout="constrained")
 excess.plot(style=["o-", "s-", "^-"], legend=False, ax=ax)
-ax.set(xlabel="Time", ylabel="Excess error on the next 100 rows")
+ax.set(xlabel="Time", ylabel="Excess error")
 fig.legend(loc="outside right center", frameon=False)
 plt.show()
 

@@ -84,7 +84,7 @@ tuned = TunedThresholdClassifierCV(
 break_even = FALSE_ALARM / (FALSE_ALARM + MISS)
 print(f"Chosen threshold {tuned.best_threshold_:.3f}, break-even {break_even:.3f}")
 
-fig, ax = plt.subplots(figsize=(6.8, 3.8), layout="constrained")
+fig, ax = plt.subplots(figsize=(8, 4.2), layout="constrained")
 ax.plot(tuned.cv_results_["thresholds"], -tuned.cv_results_["scores"])
 ax.plot(tuned.best_threshold_, -tuned.best_score_, "o", label="Chosen")
 ax.axvline(
@@ -94,7 +94,7 @@ ax.axvline(
     label="Break-even, 1 / 11",
 )
 ax.axvline(0.5, color="grey", linestyle=":", label="Default")
-ax.set(xlabel="Threshold on the probability of class 1", ylabel="Validation cost")
+ax.set(xlabel="Threshold for class 1", ylabel="Validation cost")
 ax.set_ylim(bottom=0)
 fig.legend(loc="outside right center", frameon=False)
 plt.show()

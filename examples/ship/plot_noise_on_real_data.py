@@ -53,7 +53,7 @@ for side, (top, bottom) in zip(sides, axes.T, strict=True):
     half_width = lead.high - lead.difference
     bottom.errorbar(lead.index, lead.difference, half_width, fmt="o", color="0.5")
     bottom.axhline(0, color="0.5", linewidth=0.8)
-    bottom.set_xlabel("Noise, in standard deviations")
+axes[1, 1].set_xlabel("Noise, in standard deviations")
 axes[1, 0].set_ylabel("Logistic minus SVC\n(95% interval)")
 plt.show()
 print(curves["test"].compare("logistic", "RBF SVC").round(3))

@@ -41,10 +41,10 @@ import matplotlib.pyplot as plt
 
 from sklearn_synth import plot_dataset
 
-fig, axes = plt.subplots(2, 2, figsize=(8.5, 7), layout="constrained")
+fig, axes = plt.subplots(2, 2, figsize=(9.5, 7.4), layout="constrained")
 for ax, (name, (X, y, truth)) in zip(axes.flat, problems.items(), strict=True):
     plot_dataset(X, y, truth, legend=name == "Spirals", ax=ax)
-    ax.set_title(f"{name}: Bayes error {truth.bayes_error_:.1%}")
+    ax.set_title(f"{name}\nBayes error {truth.bayes_error_:.1%}")
 plt.show()
 
 # %%
@@ -60,14 +60,14 @@ plt.show()
 from sklearn_synth import calibrate_noise, make_circles
 
 floors = []
-fig, axes = plt.subplots(1, 3, figsize=(9, 3.2), layout="constrained")
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.6), layout="constrained")
 generators = {"XOR": make_xor, "Circles": make_circles, "Moons": make_moons}
 for ax, (name, generator) in zip(axes, generators.items(), strict=True):
     noise = calibrate_noise(generator, bayes_error=0.1)
     X, y, truth = generator(600, noise=noise, **known)
     floors.append(truth.bayes_error_)
     plot_dataset(X, y, truth, legend=False, ax=ax)
-    ax.set_title(f"{name}, noise {noise:.3f}")
+    ax.set_title(f"{name}\nnoise {noise:.3f}")
 plt.show()
 print("Bayes errors:", ", ".join(f"{floor:.3f}" for floor in floors))
 

@@ -49,7 +49,7 @@ import matplotlib.pyplot as plt
 
 from sklearn_synth import plot_dataset
 
-fig, axes = plt.subplots(3, 3, figsize=(9, 8.5), layout="constrained")
+fig, axes = plt.subplots(3, 3, figsize=(10, 9), layout="constrained")
 for ax, (name, data) in zip(axes.flat, problems.items(), strict=False):
     plot_dataset(*data, legend=False, ax=ax)
     ax.set_title(name)

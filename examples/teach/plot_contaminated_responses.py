@@ -56,13 +56,13 @@ _ = ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 from sklearn_synth import robustness_curve
 
 settings = {
-    "Clean test data": ("train", "neg_root_mean_squared_error"),
-    "Contaminated test data": ("both", "neg_root_mean_squared_error"),
-    "The same, by absolute error": ("both", "neg_mean_absolute_error"),
+    "Clean test,\nRMSE": ("train", "neg_root_mean_squared_error"),
+    "Contaminated,\nRMSE": ("both", "neg_root_mean_squared_error"),
+    "Contaminated,\nabsolute error": ("both", "neg_mean_absolute_error"),
 }
 
 curves = {}
-fig, axes = plt.subplots(1, 3, figsize=(11, 3.6), layout="constrained")
+fig, axes = plt.subplots(1, 3, figsize=(11, 4), layout="constrained")
 for (title, (side, scoring)), ax in zip(settings.items(), axes, strict=True):
     curves[title] = robustness_curve(
         models,
@@ -75,7 +75,9 @@ for (title, (side, scoring)), ax in zip(settings.items(), axes, strict=True):
         random_state=42,
     )
     curves[title].plot(ax, legend=ax is axes[-1])
-    ax.set_title(title)
+    ax.set(
+        title=title, ylabel="Test error" if ax is axes[0] else "", xticks=[0, 0.1, 0.2]
+    )
     print(f"{curves[title]}\n")
 plt.show()
 

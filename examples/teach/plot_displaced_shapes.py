@@ -44,7 +44,7 @@ for shift, row in zip([0, 6], axes, strict=True):
         image = X_test[y_test == label][0].reshape(SIZE, SIZE)
         ax.imshow(image, cmap="gray", vmin=0, vmax=1)
         ax.set(xticks=[], yticks=[])
-    row[0].set_ylabel(f"Shift of {shift} pixels")
+    row[0].set_ylabel(f"Shift {shift}")
 
 # %%
 # Three models

@@ -81,10 +81,10 @@ diabetes = pd.DataFrame(records, columns=columns).pivot(
 )
 print(diabetes.round(2))
 
-fig, axes = plt.subplots(1, 2, figsize=(8.5, 3.2), layout="constrained")
+fig, axes = plt.subplots(1, 2, figsize=(9, 4.2), layout="constrained")
 for ax, measure in zip(axes, columns[2:], strict=True):
     diabetes[measure].plot(marker="o", legend=False, ax=ax)
-    ax.set(xlabel="Epsilon, in standard deviations", ylabel=measure)
+    ax.set(xlabel="Epsilon", ylabel=measure)
 ax.legend(title="Kernel", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 plt.show()
 

@@ -62,7 +62,7 @@ covered = pd.DataFrame(
 print("Coverage over all rows:", covered.mean().round(2).to_dict())
 
 coverage = covered.groupby(np.floor(2 * X_new[:, 0]) / 2 + 0.25).mean()
-fig, ax = plt.subplots(figsize=(6.8, 3.4), layout="constrained")
+fig, ax = plt.subplots(figsize=(7.5, 4), layout="constrained")
 coverage.plot(marker="o", xlabel="Feature", ylabel="Share of rows covered", ax=ax)
 ax.axhline(0.9, color="0.5", linestyle=":", label="target")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)

@@ -52,7 +52,7 @@ print(scaled_first.round(4))
 import matplotlib.pyplot as plt
 from sklearn.metrics import ConfusionMatrixDisplay
 
-fig, axes = plt.subplots(1, 3, figsize=(9, 3.2), layout="compressed")
+fig, axes = plt.subplots(1, 3, figsize=(10.5, 3.6), layout="compressed")
 for ax, name in zip(axes, ("RBF", "polynomial", "linear"), strict=True):
     ConfusionMatrixDisplay.from_estimator(
         models[name],
@@ -86,9 +86,9 @@ for label, scaler in {"standard": StandardScaler, "min-max": MinMaxScaler}.items
 test_scores = pd.DataFrame({label: table["test"] for label, table in scores.items()})
 print(test_scores.round(4).to_string())
 
-fig, ax = plt.subplots(figsize=(7.5, 3.8), layout="constrained")
-(1 - test_scores).plot.bar(rot=0, ylabel="Test error", legend=False, ax=ax)
-fig.legend(loc="outside upper center", ncols=3, frameon=False)
+fig, ax = plt.subplots(figsize=(9, 4), layout="constrained")
+(1 - test_scores).plot.barh(xlabel="Test error", legend=False, ax=ax)
+fig.legend(loc="outside right center", frameon=False)
 plt.show()
 
 # %%

@@ -67,7 +67,11 @@ for row, (name, (X, along)) in enumerate(sheets.items()):
         print(f"{name:10}  {method:21}  {share:.0%} of neighbours kept")
         ax = fig.add_subplot(grid[row, column])
         ax.scatter(*embedding.T, c=along, s=6)
-        ax.set(title=f"{method}\n{share:.0%} kept", xticks=[], yticks=[])
+        ax.set(
+            title=f"{method}, {share:.0%} kept".replace(", ", "\n"),
+            xticks=[],
+            yticks=[],
+        )
 plt.show()
 
 # %%

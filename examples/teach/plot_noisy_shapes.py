@@ -18,7 +18,7 @@ from sklearn_synth import make_shapes
 levels = [0, 0.15, 0.4, 1.2, 2.4]
 geometries = []
 
-fig, axes = plt.subplots(4, 5, figsize=(8, 6.4), layout="constrained")
+fig, axes = plt.subplots(4, 5, figsize=(8.8, 7), layout="constrained")
 for noise, column in zip(levels, axes.T, strict=True):
     images, y, truth = make_shapes(
         4, noise=noise, shuffle=False, random_state=42, return_truth=True

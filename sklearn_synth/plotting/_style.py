@@ -144,7 +144,8 @@ def is_ours(ax: Axes) -> bool:
 def set_title(ax: Axes, text: str, **style: Any) -> None:
     """Set a title, broken into lines that are no wider than the axes."""
     title = ax.set_title(text, **PLAIN, **style)
-    n_widths = title.get_window_extent().width / ax.bbox.width
+    # The layout has yet to take room from the axes, for labels and a legend.
+    n_widths = title.get_window_extent().width / (0.85 * ax.bbox.width)
     if n_widths > 1:
         width = max(int(max(map(len, text.splitlines())) / n_widths), 12)
         lines = text.replace(": ", ":\n").splitlines()
