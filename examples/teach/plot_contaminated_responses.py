@@ -71,6 +71,7 @@ for (title, (side, scoring)), ax in zip(settings.items(), axes, strict=True):
         corruptor=ResponseContaminator(shift=12),
         param_range=[0, 0.04, 0.08, 0.16, 0.24],
         apply_to=side,
+        n_repeats=2,
         scoring=scoring,
         random_state=42,
     )
@@ -103,6 +104,6 @@ network_rmse = {}
 for rate in [0, 0.08]:
     damage = ResponseContaminator(rate, shift=12, random_state=0)
     model = CorruptedTargetRegressor(network, damage)
-    scores = cross_val_score(model, X, y, scoring="neg_root_mean_squared_error")
+    scores = cross_val_score(model, X, y, cv=3, scoring="neg_root_mean_squared_error")
     network_rmse[rate] = -scores.mean()
     print(f"network at rate {rate}: clean RMSE {network_rmse[rate]:.2f}")
