@@ -96,13 +96,13 @@ class Search:
 
     def run(self) -> tuple[Penalty, np.ndarray]:
         """Return the best penalty, and a network that has begun to train with it."""
-        best = self._walk(self._try(0, adaptive=True))
-        if max(self._factors(network).max() for network in best.networks) > 10:
-            # The uniform penalty is the safer one, and wins unless it is clearly worse.
-            uniform = self._try(best.level, adaptive=False, neighbour=best)
-            if not self._beats(best, uniform, 2.0):
-                uniform = self._walk(uniform)
-                best = best if self._beats(best, uniform, 0.5) else uniform
+        top = self._walk(self._try(0, adaptive=True), 1)
+        # Once a strong penalty has removed useless columns, a weak one may do better.
+        best = self._walk(top, -1)
+        if self._factors(*best.networks).max() > 10:
+            uniform = self._challenge(top if top.level > 0 else best)
+            # The uniform penalty is the safer one, and wins a near tie.
+            best = best if self._beats(best, uniform, 0.5) else uniform
 
         rows = self._objective.rows.merged()
         start = min(best.networks, key=lambda n: self._judge(n, rows)[0] @ rows.weights)
@@ -111,23 +111,28 @@ class Search:
         start = start + _REVIVAL * self._starts[0]
         return self._train(rows, penalty, start, _FINAL_ROUNDS, best.adaptive)
 
-    def _walk(self, start: Trial) -> Trial:
-        """Return the best trial on the way up from `start`, or else on the way down."""
-        for direction in (1, -1):
-            best = last = start
-            while abs(last.level + direction) <= _MAX_LEVEL:
-                if last.constant and direction > 0:
-                    break
-                last = self._try(last.level + direction, last.adaptive, last)
-                # The loss is level where networks memorise, and where they are flat.
-                memorises = self._shares @ last.losses > self._guessing
-                if self._beats(last, best, _EVIDENCE[direction]):
-                    best = last
-                elif not (memorises if direction > 0 else last.constant):
-                    break
-            if best is not start:
+    def _walk(self, start: Trial, direction: int) -> Trial:
+        """Return the best trial on the way up (1) or down (-1) from `start`."""
+        best = last = start
+        while abs(last.level + direction) <= _MAX_LEVEL:
+            if last.constant and direction > 0:
+                break
+            last = self._try(last.level + direction, last.adaptive, last)
+            # The loss changes little among networks that memorise, or that are flat.
+            memorises = self._shares @ last.losses > self._guessing
+            if self._beats(last, best, _EVIDENCE[direction]):
+                best = last
+            elif not (memorises if direction > 0 else last.constant):
                 break
         return best
+
+    def _challenge(self, adaptive: Trial) -> Trial:
+        """Return the best uniform penalty, unless the first is clearly no match."""
+        first = self._try(adaptive.level, adaptive=False, neighbour=adaptive)
+        if self._beats(adaptive, first, 2.0):
+            return first
+        top = self._walk(first, 1)
+        return self._walk(first, -1) if top is first else top
 
     def _try(self, level: int, adaptive: bool, neighbour: Trial | None = None) -> Trial:
         """Train a network on each fold, and judge it on the rows held out."""

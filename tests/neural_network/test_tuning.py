@@ -50,6 +50,17 @@ def test_useless_columns_are_suppressed():
     assert gap(model, truth) < 0.02
 
 
+def test_noise_columns_do_not_hide_a_curved_boundary():
+    # A straight boundary scores 0.87, and the truth 0.97.
+    scores = []
+    for seed in range(3):
+        X, y = make_moons(2500, noise=0.2, random_state=seed)
+        X = np.column_stack([X, np.random.default_rng(seed).normal(size=(2500, 10))])
+        model = TorchMLPClassifier(random_state=seed).fit(X[:500], y[:500])
+        scores.append(model.score(X[500:], y[500:]))
+    assert np.median(scores) > 0.94
+
+
 def test_the_penalty_follows_the_noise():
     rng = np.random.default_rng(0)
     model = TorchMLPRegressor(random_state=0)
