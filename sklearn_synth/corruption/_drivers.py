@@ -14,7 +14,7 @@ from sklearn_synth.corruption._columns import (
 from sklearn_synth.corruption._ranks import ColumnRanking, Ranking
 
 _ID_NAME = re.compile(r"(.*[_ .-])?(?i:id|index)|.*[a-z](Id|ID)|Unnamed: 0")
-_DATE_TEXT = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
+_DATE_TEXT = re.compile(r"\d{4}[-/]\d\d\b|\d\d?[-./]\w{1,3}[-./]\d\d")
 
 
 class Drivers:
@@ -26,23 +26,18 @@ class Drivers:
     def __init__(
         self, table: Table, depends_on: Any, candidates: np.ndarray, owner: str
     ) -> None:
-        if depends_on is None:
-            self._columns = learn_columns(
-                table,
-                _measurements_first(table, candidates),
-                ColumnRanking,
-                strict=False,
-                failure=f"{owner} finds no column to depend on",
-                at_most=1,
-            )
-        else:
-            self._columns = learn_columns(
-                table,
-                resolve_columns(table, depends_on, "depends_on"),
-                ColumnRanking,
-                strict=True,
-                failure=f"{owner} cannot depend on all of `depends_on`",
-            )
+        named = depends_on is not None
+        problem = "cannot depend on all of `depends_on`" if named else "finds no driver"
+        self._columns = learn_columns(
+            table,
+            resolve_columns(table, depends_on, "depends_on")
+            if named
+            else _measurements_first(table, candidates),
+            ColumnRanking,
+            strict=named,
+            failure=f"{owner} {problem}",
+            at_most=None if named else 1,
+        )
         self.positions = np.array(list(self._columns))
         self.kinds = {j: table.kinds[j] for j in self._columns}
         self.description = ", ".join(map(table.describe, self.positions[:5]))
@@ -96,16 +91,20 @@ def _labels_rows(table: Table, position: int) -> bool:
     if column.kind != "number":
         return column.kind == "time" and not column.is_duration
     values = column.values[column.observed()]
-    if (
-        len(values) < 3
-        or not np.isfinite(values).all()
-        or (values != values.round()).any()
-    ):
-        return False
-    ordered = np.sort(values)
+    is_whole = np.isfinite(values).all() and (values == values.round()).all()
+    return len(values) >= 3 and is_whole and _is_numbering(values)
+
+
+def _is_numbering(values: np.ndarray) -> bool:
+    """Tell counters, time stamps and random keys from measured whole numbers."""
+    n, ordered = len(values), np.sort(values)
+    low, high = float(ordered[0]), float(ordered[-1])
+    is_sorted = n >= 10 and any((values == v).all() for v in (ordered, ordered[::-1]))
+    is_long = n >= 10 and max(-low, high) >= 1e5
     if (ordered[1:] == ordered[:-1]).any():
-        return False
-    # Whole numbers that merely happen to differ are neither sorted nor this crowded:
+        return is_sorted and low >= 1e7  # as 20240131, or seconds since 1970
     # n draws from a range of n**2 / 6 hold a repeat 95 times in 100.
-    is_sorted = len(values) >= 10 and (values == ordered).all()
-    return is_sorted or len(values) ** 2 > 6 * (float(ordered[-1]) - float(ordered[0]))
+    is_crowded = n**2 > 6 * (high - low)
+    # Random keys are uniform: this is Kolmogorov's test, at a level of 0.001.
+    distance = np.abs(ordered - np.linspace(low, high, n)).max() / max(high - low, 1)
+    return is_sorted or is_crowded or (is_long and distance < 1.95 / n**0.5)

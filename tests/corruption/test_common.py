@@ -53,20 +53,8 @@ class Function(corruption.FunctionCorruptor):
         )
 
 
-class Units(corruption.UnitError):
-    def __init__(self, rate=0.1, *, columns=None, apply_to="both", random_state=None):
-        super().__init__(
-            rate,
-            factor=1.8,
-            offset=32,
-            columns=columns,
-            apply_to=apply_to,
-            random_state=random_state,
-        )
-
-
-# Those that do nothing, or cannot be made, without an argument.
-WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function, corruption.UnitError: Units}
+# Those that cannot be made without an argument.
+WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function}
 ON_TEXT = corruption.CategorySwapper, corruption.TypoInjector
 
 

@@ -298,3 +298,22 @@ def test_nulls_in_polars_text_are_imputed_as_the_guide_says():
     imputer = SimpleImputer(missing_values=None, strategy="most_frequent")
     assert masked["text"].has_nulls()
     assert set(imputer.fit_transform(masked)[:, 0]) == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    ("first", "driver"),
+    [
+        (lambda rng: rng.integers(10**8, 10**9, 300), 1),
+        (lambda rng: rng.integers(-(2**63), 2**63, 300), 1),
+        (lambda rng: np.arange(300)[::-1] ** 2, 1),
+        (lambda rng: 1_700_000_000 + np.arange(300) // 3 * 3600, 1),
+        (lambda rng: [f"2024/{i % 12 + 1:02}/01" for i in range(300)], 1),
+        (lambda rng: [f"{i % 28 + 1}-Jan-24" for i in range(300)], 1),
+        (lambda rng: rng.lognormal(15, 1, 300).round(), 0),
+        (lambda rng: np.repeat([10, 20, 50], 100), 0),
+        (lambda rng: rng.choice(["1000-2000", "2000-3000"], 300), 0),
+    ],
+)
+def test_the_default_driver_is_known_by_its_values(first, driver, rng):
+    X = pd.DataFrame({"a": first(rng), "b": rng.random(300), "c": rng.random(300)})
+    assert MARMasker().fit(X).drivers_.tolist() == [driver]

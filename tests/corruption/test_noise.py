@@ -167,10 +167,28 @@ def test_small_plausible_noise_on_whole_numbers_is_unbiased_and_does_not_vanish(
     seed=st.integers(0, 2**32 - 1),
 )
 def test_plausible_outliers_are_as_far_out_and_never_wrap_around(data, seed):
-    data[:2] = [[0], [1]]
+    data[:2] = [[0], [2]]
     injector = OutlierInjector(0.5, plausible=True, random_state=seed)
     moved, mask = injector.fit_transform(data), injector.get_mask(data)
     plain = OutlierInjector(0.5, random_state=seed).fit(data)
     assert_array_equal(mask, plain.get_mask(data))
     assert (moved >= 0).all()
     assert (np.abs(moved - injector.center_) >= 10 * injector.scale_)[mask].all()
+
+
+@pytest.mark.parametrize("scale", [0.3, 30])
+def test_plausible_flags_stay_flags(scale):
+    X = np.random.default_rng(0).integers([2, 9], size=(4000, 2))
+    noisy = GaussianNoise(scale, plausible=True, random_state=0).fit_transform(X)
+    assert set(noisy[:, 0]) == {0, 1}
+    for value in 0, 1:
+        flipped = np.mean(noisy[X[:, 0] == value, 0] != value)
+        assert flipped == pytest.approx(min(scale * np.sqrt(2 / np.pi), 0.5), abs=0.04)
+    assert OutlierInjector(plausible=True).fit(X).columns_.tolist() == [1]
+    with pytest.raises(ValueError, match="column 0 holds only 0 and 1"):
+        OutlierInjector(plausible=True, columns=0).fit(X)
+
+
+def test_plausible_noise_does_not_mirror_a_test_value_out_of_bounds():
+    noise = GaussianNoise(0.01, plausible=True, random_state=0).fit([[0.5, 0], [9, 1]])
+    assert_allclose(noise.transform([[-50.0, 7]]), [[-50, 7]], atol=0.1)

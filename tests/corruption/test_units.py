@@ -101,3 +101,11 @@ def test_decimals_stay_numbers():
     error = UnitError(0.5, factor=0.5, random_state=0)
     result = error.fit_transform(series)
     assert_array_equal(error.get_mask(series), result != series)
+
+
+@pytest.mark.parametrize(
+    ("params", "expected"),
+    [({}, 2000), ({"offset": 3}, 5), ({"factor": 1}, 2), ({"offset": 0}, 2)],
+)
+def test_only_an_explicit_control_changes_nothing(params, expected):
+    assert UnitError(1, **params).fit_transform([[2]]).item() == expected

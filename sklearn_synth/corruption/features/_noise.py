@@ -8,6 +8,7 @@ from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import NON_NEGATIVE, POSITIVE
 from sklearn_synth.corruption._columns import (
+    UnsuitableColumn,
     finite_numbers,
     mean_and_std,
     varying_numbers,
@@ -15,7 +16,7 @@ from sklearn_synth.corruption._columns import (
 from sklearn_synth.corruption._robust import robust_std
 from sklearn_synth.corruption.features._cells import RateCorruptor
 from sklearn_synth.corruption.features._draws import Draws
-from sklearn_synth.corruption.features._numeric import NumberCorruptor
+from sklearn_synth.corruption.features._numeric import NumberCorruptor, is_flag
 
 
 class GaussianNoise(NumberCorruptor):
@@ -30,9 +31,10 @@ class GaussianNoise(NumberCorruptor):
     relative : bool, default=False
         If True, `scale` counts standard deviations of each training column.
     plausible : bool, default=False
-        If True, a column keeps two traits of its training values. If none was negative,
-        a negative result changes its sign. If all were whole, integers stay integers,
-        and are rounded up or down at random, so that small noise does not vanish.
+        If True, a column keeps the traits of its training values. If none was negative,
+        noise bounces back from 0, and in a column of 0 and 1 from 1 as well. If all
+        were whole, integers stay integers, and are rounded up or down at random, so
+        that small noise does not vanish.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all numeric ones (not booleans), less the constant ones if
@@ -108,11 +110,16 @@ class GaussianNoise(NumberCorruptor):
         return 1.0
 
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
-        moved = draws.normal(tile.rows, tile.positions)
+        old, moved = tile.numbers(), draws.normal(tile.rows, tile.positions)
         moved *= self.scale_[tile.positions]
-        moved += tile.numbers()
-        if (amounts := self._amounts[tile.positions]).any():
-            np.abs(moved, out=moved, where=amounts & np.isfinite(moved))
+        moved += old
+        if not self.plausible:
+            return moved
+        # A test value that is out of bounds already stays on its side of them.
+        np.abs(moved, out=moved, where=self._amounts[tile.positions] & (old >= 0))
+        if (flags := self._flags[tile.positions]).any():
+            flags = flags & (old >= 0) & (old <= 1)
+            moved[flags] = 1 - np.abs(moved[flags] % 2 - 1)
         if (whole := self._whole[tile.positions]).any():
             dither = draws.second.uniform(tile.rows, tile.positions)
             np.floor(moved + dither, out=moved, where=whole)
@@ -136,9 +143,10 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         training column, scaled to match a normal's. Where most values are equal or
         nearly so, it is taken over the others.
     plausible : bool, default=False
-        If True, a column keeps two traits of its training values. If none was negative,
+        If True, a column keeps the traits of its training values. If none was negative,
         an outlier goes up where down would pass zero. If all were whole, outliers are
-        rounded outwards, and integers stay integers.
+        rounded outwards, and integers stay integers. Columns of 0 and 1 count as
+        booleans.
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all numeric ones (not booleans) that are not constant.
@@ -193,7 +201,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         self.random_state = random_state
 
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        learned = self._learn_each(table, candidates, _median_and_robust_std)
+        learned = self._learn_each(table, candidates, self._center_and_scale)
         columns = np.array(list(learned))
         self.center_, self.scale_ = np.zeros((2, table.shape[1]))
         self.center_[columns], self.scale_[columns] = zip(
@@ -202,6 +210,12 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         self._check_precision(table, float(self.magnitude) * self.scale_)
         self._learn_limits(table, columns)
         return columns
+
+    def _center_and_scale(self, column: Block) -> tuple[float, float]:
+        numbers = varying_numbers(column)
+        if self.plausible and is_flag(numbers):
+            raise UnsuitableColumn("holds only 0 and 1, so no outlier is plausible")
+        return float(np.median(numbers)), robust_std(numbers)
 
     def _eligible(self, cells: Block) -> np.ndarray:
         return np.isfinite(cells.numbers())
@@ -220,8 +234,3 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         rounded = np.where(upwards, np.ceil(outliers), np.floor(outliers))
         moved[rows, offsets] = np.where(self._whole[columns], rounded, outliers)
         return moved
-
-
-def _median_and_robust_std(column: Block) -> tuple[float, float]:
-    numbers = varying_numbers(column)
-    return float(np.median(numbers)), robust_std(numbers)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sklearn_synth._frames import Block, Table
+from sklearn_synth.corruption._columns import finite_numbers
 from sklearn_synth.corruption.features._cells import CellCorruptor
 from sklearn_synth.corruption.features._draws import Draws
 
@@ -24,17 +25,13 @@ class NumberCorruptor(CellCorruptor):
         """Return the tile's new values; gaps and infinities stay what they are."""
 
     def _learn_limits(self, table: Table, columns: np.ndarray) -> None:
-        """Find the columns of whole numbers, and those that are never negative."""
-        self._whole, self._amounts = np.zeros((2, table.shape[1]), dtype=bool)
-        if not self.plausible:
-            return
-        self._whole[columns] = self._amounts[columns] = True
-        for tile in table.tiles(columns):
-            values, positions = tile.numbers(), tile.positions
-            if self._whole[positions].any():
-                self._whole[positions] &= ~(np.floor(values) < values).any(axis=0)
-            if self._amounts[positions].any():
-                self._amounts[positions] &= ~(values < 0).any(axis=0)
+        """Find the columns that are whole, never negative, and only 0 or 1."""
+        self._whole, self._amounts, self._flags = np.zeros((3, table.shape[1]), bool)
+        for j in columns.tolist() if self.plausible else ():
+            values = finite_numbers(table.column(j))
+            self._whole[j] = (values == values.round()).all()
+            self._amounts[j] = values.min() >= 0
+            self._flags[j] = self._whole[j] and is_flag(values)
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         blocks = list(table.select(self.columns_))
@@ -79,3 +76,8 @@ class NumberCorruptor(CellCorruptor):
                     "at the size of its values. Move it farther, centre it, or leave "
                     "it out of `columns`."
                 )
+
+
+def is_flag(values: np.ndarray) -> bool:
+    """Tell if numbers stand for no and yes."""
+    return bool(((values == 0) | (values == 1)).all())

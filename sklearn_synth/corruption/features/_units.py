@@ -28,11 +28,10 @@ class UnitError(ValueCorruptor):
     ----------
     rate : float, default=0.1
         The chance that a cell changes, from 0 to 1.
-    factor : float, default=1.0
-        What values are multiplied by. Set this or `offset`: with neither, nothing
-        changes. For dates it multiplies the time since 1970, so 0.001 reads seconds as
-        milliseconds.
-    offset : float, str or timedelta, default=0
+    factor : float, default=None
+        What values are multiplied by: by default 1000, or 1 if `offset` is given. For
+        dates it multiplies the time since 1970, so 0.001 reads seconds as milliseconds.
+    offset : float, str or timedelta, default=None
         What is added then: a number for numbers, and for dates and durations what
         :class:`pandas.Timedelta` takes, such as "1D" or "-5h". Dates keep their
         resolution, so a column of days needs whole days.
@@ -63,16 +62,16 @@ class UnitError(ValueCorruptor):
 
     _parameter_constraints = {
         **ValueCorruptor._parameter_constraints,
-        "factor": [FINITE],
-        "offset": [np.timedelta64, timedelta, str, FINITE],
+        "factor": [FINITE, None],
+        "offset": [np.timedelta64, timedelta, str, FINITE, None],
     }
 
     def __init__(
         self,
         rate: float = 0.1,
         *,
-        factor: float = 1.0,
-        offset: Any = 0,
+        factor: float | None = None,
+        offset: Any = None,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
@@ -86,9 +85,11 @@ class UnitError(ValueCorruptor):
 
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
         self._shifts_times = isinstance(self.offset, np.timedelta64 | timedelta | str)
-        self._offset = (
-            _microseconds(self.offset) if self._shifts_times else float(self.offset)
+        read = _microseconds if self._shifts_times else float
+        factor, self._offset = (
+            (1000, 0) if self.offset is None else (1, read(self.offset))
         )
+        self._factor = float(factor if self.factor is None else self.factor)
         learned = self._learn_each(table, candidates, self._check, self._shifts_times)
         return np.array(list(learned))
 
@@ -109,9 +110,9 @@ class UnitError(ValueCorruptor):
         if self._shifts_times:
             written = read_table(result)
             for j, (rows, _) in changes.items():
-                if (
-                    written.column(j).values[rows] == table.column(j).values[rows]
-                ).all():
+                if np.array_equal(
+                    *(t.column(j).values[rows] for t in (written, table))
+                ):
                     raise ValueError(
                         f"offset={self.offset!r} is finer than {table.describe(j)} can "
                         "hold. Give a longer one, or leave the column out of `columns`."
@@ -121,12 +122,12 @@ class UnitError(ValueCorruptor):
     def _eligible(self, cells: Block) -> np.ndarray:
         old = cells.numbers()
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.isfinite(old) & (old * float(self.factor) + self._offset != old)
+            return np.isfinite(old) & (old * self._factor + self._offset != old)
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
         old = column.values[rows, 0].astype(np.float64)
         with np.errstate(over="ignore"):
-            new = old * float(self.factor) + self._offset
+            new = old * self._factor + self._offset
         is_time = column.kind == "time"
         if not (np.abs(new) < (_TIME_LIMIT if is_time else np.inf)).all():
             raise UnsuitableColumn("would overflow at this factor and offset")
