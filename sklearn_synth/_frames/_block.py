@@ -12,8 +12,8 @@ Kind: TypeAlias = Literal["number", "boolean", "time", "category", "nested"]
 
 # Past this, float64 no longer holds every integer.
 EXACT_LIMIT: Any = 2**53
-# A tile and the temporaries made from it stay in a core's own cache.
-_TILE_CELLS = 2**16
+# A tile and the temporaries made from it stay in the cache.
+_TILE_CELLS = 2**17
 
 
 @dataclass(slots=True)
@@ -86,22 +86,18 @@ class Block:
 
     def cut(self, rows: slice, columns: slice | np.ndarray) -> "Block":
         """Return a part, by offsets within this block."""
-        return Block(
-            self.values[rows, columns],
-            self.positions[columns],
-            self.kind,
-            None if self.missing is None else self.missing[rows, columns],
-            self.levels,
-            self.declared,
-            self.ordered,
-            self.is_duration,
-            self.first_row + (rows.start or 0),
+        return replace(
+            self,
+            values=self.values[rows, columns],
+            positions=self.positions[columns],
+            missing=None if self.missing is None else self.missing[rows, columns],
+            first_row=self.first_row + (rows.start or 0),
         )
 
     def tiles(self) -> Iterator["Block"]:
         """Cut into cache-sized parts that follow the layout in memory."""
         n_rows, n_columns = self.values.shape
-        if is_column_major(self.values):
+        if n_columns == 1 or np.less(*np.abs(self.values.strides)):
             height = min(n_rows, _TILE_CELLS)
             width = _TILE_CELLS // height
         else:
@@ -119,9 +115,26 @@ class Block:
             target.values[...] = function(source)
         return result
 
+    def with_nan(self, mask: np.ndarray) -> "Block":
+        """Return these numbers as floats, with NaN where the table's `mask` is true."""
+        floats = np.empty_like(self.values, np.result_type(self.values, np.nan))
+        result = Block(floats, self.positions, "number")
+        for source, target in zip(self.tiles(), result.tiles(), strict=True):
+            # A product with 1 or NaN takes half as long as indexing by a random mask.
+            kept = (~mask[source.index]).astype(np.float32)
+            with np.errstate(invalid="ignore"):
+                kept /= kept
+            target.values[...] = np.abs(kept, out=kept)  # 0 / 0 is a negative NaN
+            target.values *= source.values
+        return result
 
-def is_column_major(values: np.ndarray) -> bool:
-    return values.shape[1] == 1 or abs(values.strides[0]) < abs(values.strides[1])
+    def too_large_for_floats(self) -> np.ndarray:
+        """Return the positions of columns with integers that float64 would round."""
+        values = self.values
+        if self.kind != "number" or values.dtype.kind == "f" or values.itemsize < 8:
+            return self.positions[:0]
+        is_large = (values > EXACT_LIMIT) | (values < -EXACT_LIMIT)
+        return self.positions[is_large.any(axis=0) if is_large.any() else slice(0)]
 
 
 def as_slice(positions: np.ndarray) -> slice | np.ndarray:
@@ -139,16 +152,10 @@ def number_block(
     return Block(values, np.asarray(positions), kind, missing)
 
 
-def category_block(
-    codes: np.ndarray,
-    levels: np.ndarray,
-    position: int,
-    declared: bool = False,
-    ordered: bool = False,
-) -> Block:
+def category_block(codes: np.ndarray, levels: np.ndarray, position: int) -> Block:
     """Hold one column of indices into `levels`, with -1 for a gap."""
-    codes, positions = codes[:, None], np.array([position])
-    return Block(codes, positions, "category", codes < 0, levels, declared, ordered)
+    codes = codes[:, None]
+    return Block(codes, np.array([position]), "category", codes < 0, levels)
 
 
 def read_array(values: np.ndarray, position: int = 0) -> Block:
@@ -190,9 +197,8 @@ def _read_objects(objects: np.ndarray, position: int) -> Block:
 
 def _factorize(objects: np.ndarray, position: int) -> Block:
     try:
-        codes, levels = pd.factorize(objects)
+        return category_block(*pd.factorize(objects), position)
     except TypeError:  # Lists and dicts have no hash, so their text stands for them.
         texts = np.frompyfunc(str, 1, 1)(objects)
         codes, levels = pd.factorize(np.where(pd.isna(objects), None, texts))
         return replace(category_block(codes, levels, position), kind="nested")
-    return category_block(codes, levels, position)

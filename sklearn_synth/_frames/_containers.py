@@ -15,7 +15,6 @@ from narwhals.dependencies import (
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sklearn_synth._frames._arrays import ArrayTable
 from sklearn_synth._frames._dataframes import FrameTable
 from sklearn_synth._frames._table import Table
 
@@ -30,7 +29,25 @@ def read_table(X: Any) -> Table:
     """Return X as a `Table`, which shares its memory where it can."""
     if is_polars_lazyframe(X):
         raise TypeError("X is a polars LazyFrame; pass X.collect().")
-    return FrameTable(X) if is_frame(X) else ArrayTable(X)
+    if is_frame(X):
+        return FrameTable(X)
+    if sparse.issparse(X):
+        raise TypeError(
+            "X is a sparse matrix, and corrupting it would make it dense. "
+            "Pass X.toarray() if that fits in memory."
+        )
+    if np.ma.is_masked(X):
+        raise TypeError(
+            "X is a masked array, whose gaps would be lost. "
+            "Pass X.astype(float).filled(np.nan)."
+        )
+    return Table(_keep_types(X, check_array(X, dtype=None, ensure_all_finite=False)))
+
+
+def _keep_types(given: Any, array: np.ndarray) -> np.ndarray:
+    """In a list that holds text, NumPy turns numbers and NaN into text as well."""
+    is_spoiled = isinstance(given, list | tuple) and array.dtype.kind in "US"
+    return np.array(given, dtype=object) if is_spoiled else array
 
 
 def read_target(y: Any) -> np.ndarray:
@@ -41,10 +58,7 @@ def read_target(y: Any) -> np.ndarray:
         # Column by column, nullable numbers stay numbers.
         values = np.column_stack([column.to_numpy() for _, column in y.items()])
     else:
-        values = y.to_numpy() if is_frame(y) else np.asarray(y)
-    if isinstance(y, list | tuple) and values.dtype.kind == "U":
-        # NumPy has just turned any number or NaN among the text into text.
-        values = np.asarray(y, dtype=object)
+        values = y.to_numpy() if is_frame(y) else _keep_types(y, np.asarray(y))
     if values.ndim not in (1, 2) or values.size == 0:
         raise ValueError(
             "y should have shape (n_samples,) or (n_samples, n_outputs) and not be "

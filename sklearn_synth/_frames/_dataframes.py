@@ -6,8 +6,9 @@ treated as an array; any other column is a narwhals series.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -15,14 +16,13 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from sklearn_synth._frames._arrays import floats_with_gaps, others_with_gaps, put
 from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
 from sklearn_synth._frames._series import (
     native_with_gaps,
     native_with_values,
     read_series,
 )
-from sklearn_synth._frames._table import Changes, Table, too_large_for_floats
+from sklearn_synth._frames._table import Changes, Table, others_with_gaps, put
 
 _POLARS_WHOLE = {"Boolean", *(f"{u}Int{n}" for u in ("", "U") for n in (8, 16, 32, 64))}
 
@@ -33,13 +33,12 @@ class FrameTable(Table):
     names: list[Any]
 
     def __init__(self, X: Any) -> None:
-        self._given = X
-        self.is_series = len(X.shape) == 1
-        self.source = X.to_frame() if self.is_series else X
+        self._given, self.is_series = X, len(X.shape) == 1
+        super().__init__(X.to_frame() if self.is_series else X)
         self._is_pandas = isinstance(self.source, pd.DataFrame)
         self.names = np.asarray(self.source.columns, dtype=object).tolist()
         self._dtypes = list(self.source.dtypes)
-        self._natives: dict[int, Any] = {}
+        self._is_array = [isinstance(dtype, np.dtype) for dtype in self._dtypes]
         self.sparse = [
             j for j, dtype in enumerate(self._dtypes) if type(dtype) is pd.SparseDtype
         ]
@@ -56,13 +55,28 @@ class FrameTable(Table):
 
     def _native(self, position: int) -> Any:
         """Return a column as a pandas array or a polars series."""
-        if position not in self._natives:
-            self._natives[position] = (
-                self.source.iloc[:, position].array
-                if self._is_pandas
-                else self.source.to_series(position)
-            )
-        return self._natives[position]
+        if self._is_pandas:
+            return self.source.iloc[:, position].array
+        return self.source.to_series(position)
+
+    def _array(self, position: int) -> np.ndarray:
+        return np.asarray(self._native(position))
+
+    def _is_plain(self, position: int) -> bool:
+        """Tell if a column turns into NumPy numbers without loss."""
+        dtype = self._dtypes[position]
+        if self._is_pandas:
+            return self._is_array[position] and dtype.kind in "biuf"
+        return dtype.is_float() or (
+            str(dtype) in _POLARS_WHOLE and not self._native(position).has_nulls()
+        )
+
+    def _take(self, positions: np.ndarray) -> Any:
+        if len(positions) == self.shape[1]:
+            return self.source
+        if self._is_pandas:
+            return self.source.iloc[:, as_slice(positions)]
+        return type(self.source)(list(map(self._native, positions.tolist())))
 
     def has_times(self) -> bool:
         if self._is_pandas:
@@ -73,9 +87,7 @@ class FrameTable(Table):
         """Convert from polars, with no integer rounded for the sake of a gap."""
         result = self.source.to_pandas()
         for block in self._blocks:
-            if block.missing is None or block.kind != "number":
-                continue
-            if len(too_large_for_floats(block.values)):
+            if block.missing is not None and len(block.too_large_for_floats()):
                 cells = block.values[:, 0].copy(), block.missing[:, 0].copy()
                 result.isetitem(block.positions[0], pd.arrays.IntegerArray(*cells))
         return result
@@ -85,65 +97,45 @@ class FrameTable(Table):
             return read_array(self._array(position), position)
         return super().column(position)
 
-    def _read(self) -> Iterator[Block]:
-        plain = defaultdict(list)
-        for position, dtype in enumerate(self._dtypes):
-            if self._is_plain(position):
-                plain[dtype].append(position)
-            elif self._is_array(position):
-                yield read_array(self._array(position), position)
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        blocks, numbers = [], defaultdict(list)
+        for j, dtype in enumerate(self._dtypes):
+            if self._is_plain(j):
+                numbers[dtype].append(j)
+            elif self._is_array[j]:
+                blocks.append(read_array(self._array(j), j))
             elif type(dtype) is not pd.SparseDtype:
-                yield read_series(self.series(position), position)
-        for positions in map(np.array, plain.values()):
-            yield number_block(self._take(positions).to_numpy(), positions)
-
-    def _is_plain(self, position: int) -> bool:
-        """Tell if a column turns into NumPy numbers without loss."""
-        dtype = self._dtypes[position]
-        if self._is_pandas:
-            return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-        has_no_gap = not self._native(position).has_nulls()
-        return dtype.is_float() or (has_no_gap and str(dtype) in _POLARS_WHOLE)
-
-    def _is_array(self, position: int) -> bool:
-        return isinstance(self._dtypes[position], np.dtype)
-
-    def _array(self, position: int) -> np.ndarray:
-        return np.asarray(self._native(position))
-
-    def _take(self, positions: np.ndarray) -> Any:
-        if len(positions) == self.shape[1]:
-            return self.source
-        if self._is_pandas:
-            return self.source.iloc[:, as_slice(positions)]
-        return type(self.source)(list(map(self._native, positions.tolist())))
+                blocks.append(read_series(self.series(j), j))
+        for positions in map(np.array, numbers.values()):
+            blocks.append(number_block(self._take(positions).to_numpy(), positions))
+        return blocks
 
     def copy(self) -> Any:
         return self._given.copy() if self._is_pandas else self._given.clone()
 
     def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
         """Gaps look as ``read_csv`` gives them, unless the column is nullable."""
-        blocks, singles = [], dict[int, Any]()
+        blocks, singles = [], {}
         for block in self.select(columns):
-            first, gaps = block.positions[0], mask[block.index]
-            if not self._is_array(first):
-                for j in block.positions.tolist():
+            others = block.positions
+            if self._is_array[others[0]] and self._dtypes[others[0]].kind in "iuf":
+                others = block.too_large_for_floats()
+                exact = as_slice(np.flatnonzero(~np.isin(block.positions, others)))
+                if len(others) < len(block.positions):
+                    blocks.append(block.cut(slice(None), exact).with_nan(mask))
+            for j in others.tolist():
+                if self._is_array[j]:
+                    singles[j] = others_with_gaps(self._array(j), mask[:, j])
+                else:
                     singles[j] = native_with_gaps(self._native(j), mask[:, j])
-            elif not self._is_plain(first):
-                singles[first] = others_with_gaps(self._array(first), gaps[:, 0])
-            elif block.kind == "number" and not len(too_large_for_floats(block.values)):
-                dtype = np.result_type(block.values, np.nan)
-                floats = floats_with_gaps(block.values, gaps, dtype)
-                blocks.append(number_block(floats, block.positions))
-            else:
-                for values, j in zip(block.values.T, block.positions, strict=True):
-                    singles[j] = _whole_with_gaps(values, mask[:, j])
         return self._assemble(blocks, singles)
 
     def with_numbers(self, blocks: Sequence[Block]) -> Any:
-        singles = {}
+        arrays, singles = [], {}
         for block in blocks:
-            if self._is_array(block.positions[0]):
+            if self._is_array[block.positions[0]]:
+                arrays.append(block)
                 continue
             for values, j in zip(block.values.T, block.positions.tolist(), strict=True):
                 if self._is_pandas or self._native(j).has_nulls():
@@ -151,21 +143,17 @@ class FrameTable(Table):
                     singles[j] = self._series_with(j, rows, values[rows])
                 else:
                     singles[j] = type(self._native(j))(values)
-        return self._assemble(
-            [b for b in blocks if b.positions[0] not in singles], singles
-        )
+        return self._assemble(arrays, singles)
 
     def _put(self, changes: Changes) -> Any:
-        singles: dict[int, Any] = {}
+        singles = {}
         for j, (rows, values) in changes.items():
-            if not self._is_array(j):
-                singles[j] = self._series_with(j, rows, values)
-                continue
-            if self._is_plain(j):
-                singles[j] = self.column(j).values[:, 0].astype(values.dtype)
+            if self._is_array[j]:
+                old = self._array(j)
+                singles[j] = old.astype((values if self._is_plain(j) else old).dtype)
+                put(singles[j], rows, values)
             else:
-                singles[j] = self._array(j).copy()
-            put(singles[j], rows, values)
+                singles[j] = self._series_with(j, rows, values)
         return self._assemble([], singles)
 
     def _series_with(self, position: int, rows: np.ndarray, values: np.ndarray) -> Any:
@@ -232,13 +220,6 @@ class FrameTable(Table):
         result.index, result.columns = self.source.index.copy(), columns.copy()
         result.attrs = deepcopy(self._given.attrs)
         return result
-
-
-def _whole_with_gaps(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Booleans, and integers that floats would round, become objects beside NaN."""
-    if values.dtype == bool or len(too_large_for_floats(values[:, None])):
-        return others_with_gaps(values, gaps)
-    return np.where(gaps, np.nan, values)
 
 
 def _is_arrow_dictionary(dtype: Any) -> bool:

@@ -4,6 +4,7 @@ narwhals reads and casts both alike. Each library writes its own cells, which na
 does several times slower, and gives the codes of categories, which narwhals hides.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -25,9 +26,8 @@ def read_series(series: nw.Series, position: int) -> Block:
         missing = series.is_null().to_numpy()
         return number_block(values[:, None], [position], missing[:, None])
     if dtype in (nw.String, nw.Categorical, nw.Enum):
-        codes, levels = _codes_and_levels(series)
-        declared, ordered = dtype != nw.String, dtype == nw.Enum
-        return category_block(codes, levels, position, declared, ordered)
+        block = category_block(*_codes_and_levels(series), position)
+        return replace(block, declared=dtype != nw.String, ordered=dtype == nw.Enum)
     if isinstance(native.dtype, pd.PeriodDtype):
         return read_array(native.dt.to_timestamp().to_numpy(), position)
     if dtype.is_float() or dtype in (nw.Date, nw.Datetime, nw.Duration):
@@ -67,6 +67,8 @@ def native_with_values(series: nw.Series, rows: np.ndarray, values: np.ndarray) 
     if values.dtype.kind in "biuf" and series.dtype not in (nw.Categorical, nw.Enum):
         like = nw.new_series("", values[:1], backend=series.implementation)
         series = series.cast(like.dtype)
+    elif series.dtype == nw.Time and isinstance(values[0], str):  # an unseen level
+        series = series.cast(nw.String)
     native = series.to_native()
     if not isinstance(native, pd.Series):
         if series.dtype == nw.Enum:

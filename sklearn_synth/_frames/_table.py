@@ -1,39 +1,31 @@
-"""What may be asked of a table, whatever its container."""
+"""A table seen as blocks of numbers, and how an array takes new values."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from sklearn_synth._frames._block import (
-    EXACT_LIMIT,
-    Block,
-    as_slice,
-    is_column_major,
-    read_array,
-)
+from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
 
 # For each column that changes, its rows and their new values.
 Changes: TypeAlias = Mapping[int, tuple[np.ndarray, np.ndarray]]
 
 
-class Table(ABC):
-    """A user's array or frame, seen as blocks of numbers.
+class Table:
+    """A user's 2-D array, whose columns share one dtype and change it together.
 
-    Nothing here writes to the source. Methods that change cells return a new
-    container of the source's type.
+    Nothing here writes to the source. Methods that change cells return a new container
+    of the source's type. `FrameTable` does the same for frames.
     """
 
-    source: Any  # two-dimensional, even if a series was given
-    names: Sequence[Hashable] | None = None
+    names: Sequence[Any] | None = None
     sparse: Sequence[int] = ()  # the positions of sparse columns
     is_series = False
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.source.shape
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.shape: tuple[int, int] = source.shape
 
     @cached_property
     def kinds(self) -> np.ndarray:
@@ -45,7 +37,9 @@ class Table(ABC):
 
     @cached_property
     def _blocks(self) -> list[Block]:
-        return list(self._read())
+        if self.source.dtype.kind in "biuf":
+            return [number_block(self.source, np.arange(self.shape[1]))]
+        return list(map(read_array, self.source.T, range(self.shape[1])))
 
     @cached_property
     def _homes(self) -> dict[int, tuple[Block, int]]:
@@ -57,9 +51,9 @@ class Table(ABC):
 
     def describe(self, position: int) -> str:
         """Name a column for an error message."""
-        if self.names is None:
-            return f"column {position}"
-        return f"column {self.names[position]!r}"
+        return (
+            f"column {self.names[position]!r}" if self.names else f"column {position}"
+        )
 
     def column(self, position: int) -> Block:
         block, offset = self._homes[position]
@@ -84,30 +78,48 @@ class Table(ABC):
         """Return ascending columns as a new array of float64, with NaN for gaps."""
         numbers = np.empty((self.shape[0], len(columns)), order=self._order)
         for block in self.select(columns):
-            numbers[:, as_slice(columns.searchsorted(block.positions))] = (
-                block.numbers()
-            )
+            places = as_slice(columns.searchsorted(block.positions))
+            numbers[:, places] = block.numbers()
         return numbers
 
     def empty_mask(self) -> np.ndarray:
-        """Return an all-False array with the table's shape and layout in memory."""
-        return np.zeros(self.shape, dtype=bool, order=self._order)
+        """Return an all-False array, laid out along the longer side of the tiles."""
+        return np.zeros(self.shape, bool, self._order if self.shape[1] > 256 else "F")
 
     @property
     def _order(self) -> Any:
-        by_row = len(self._blocks) == 1 and not is_column_major(self._blocks[0].values)
+        by_row = len(self._blocks) == 1 and self._blocks[0].values.flags.c_contiguous
         return "C" if by_row else "F"
 
     def check_exact_as_float(self, blocks: Iterable[Block]) -> None:
         """Refuse to turn integers into floats that would round them."""
         for block in blocks:
-            if len(large := too_large_for_floats(block.values)):
+            if len(large := block.too_large_for_floats()):
                 raise ValueError(
-                    f"The result would hold {self.describe(block.positions[large[0]])} "
+                    f"The result would hold {self.describe(large[0])} "
                     "as floats, which round integers above 2**53. Convert it to float "
                     "yourself, or leave it out of `columns` in a DataFrame, where each "
                     "column keeps its own type."
                 )
+
+    def copy(self) -> Any:
+        """Return the source's values in a container that is safe to modify."""
+        return self.source.copy(order="K")
+
+    def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
+        """Return a copy without the cells in `mask`, all of which are in `columns`."""
+        if self._dtype_beside(np.nan).kind == "f":
+            return self._blocks[0].with_nan(mask).values
+        return others_with_gaps(self.source, mask)
+
+    def with_numbers(self, blocks: Sequence[Block]) -> Any:
+        """Return a copy in which blocks of floats replace their columns."""
+        if self.source.dtype != object and blocks[0].values.shape == self.shape:
+            return blocks[0].values
+        result = self.source.astype(self._dtype_beside(blocks[0].values))
+        for block in blocks:
+            result[block.index] = block.values
+        return result
 
     def with_floats(self, columns: np.ndarray, numbers: np.ndarray) -> Any:
         """Return a copy with a 2-D array in these columns; float32 stays float32."""
@@ -127,47 +139,54 @@ class Table(ABC):
         for position, (rows, values) in changes.items():
             column = self.column(position)
             if column.kind in ("number", "boolean"):
-                values = as_dtype_or_wider(values, column.values.dtype)
+                values = _as_dtype_or_wider(values, column.values.dtype)
                 if values.dtype.kind == "f":
                     self.check_exact_as_float([column])
             typed[position] = rows, values
         return self._put(typed) if typed else self.copy()
 
-    @abstractmethod
-    def _read(self) -> Iterator[Block]:
-        """Yield every column that is not sparse, once."""
-
-    @abstractmethod
-    def _put(self, changes: Changes) -> Any: ...
-
-    @abstractmethod
-    def copy(self) -> Any:
-        """Return the source's values in a container that is safe to modify."""
-
-    @abstractmethod
-    def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
-        """Return a copy without the cells in `mask`, all of which are in `columns`."""
-
-    @abstractmethod
-    def with_numbers(self, blocks: Sequence[Block]) -> Any:
-        """Return a copy in which blocks of numbers replace their columns."""
-
-    @abstractmethod
     def with_appended(
         self, numbers: np.ndarray, copies: np.ndarray, names: Sequence[str]
     ) -> Any:
         """Return a copy followed by `numbers`, then by the columns in `copies`."""
+        parts = [self.source, numbers, self.source[:, copies]]
+        return np.concatenate(parts, axis=1, dtype=self._dtype_beside(numbers))
+
+    def _put(self, changes: Changes) -> Any:
+        dtype = self._dtype_beside(*{values.dtype for _, values in changes.values()})
+        kind = self.source.dtype.kind
+        result = self.copy() if kind in "mM" else self.source.astype(dtype)
+        for position, (rows, values) in changes.items():
+            put(result[:, position], rows, values)
+        return result.astype(kind) if kind in "US" else result  # as wide as it needs
+
+    def _dtype_beside(self, *numbers: Any) -> np.dtype:
+        """Return the dtype of an array that holds the source and some numbers."""
+        if self.source.dtype.kind not in "biuf":
+            return np.dtype(object)
+        dtype = np.result_type(self.source, *numbers)
+        if dtype.kind == "f":
+            self.check_exact_as_float(self._blocks)
+        return dtype
 
 
-def too_large_for_floats(values: np.ndarray) -> np.ndarray:
-    """Return the offsets of the columns that hold integers which float64 rounds."""
-    is_long = values.dtype.kind in "iu" and values.itemsize == 8
-    if is_long and (values.max() > EXACT_LIMIT or values.min() < -EXACT_LIMIT):
-        return np.nonzero((values > EXACT_LIMIT) | (values < -EXACT_LIMIT))[1]
-    return np.empty(0, dtype=np.intp)
+def others_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return times with NaT where `mask` is true, or anything as objects with NaN."""
+    is_time = values.dtype.kind in "mM"
+    result = values.copy() if is_time else values.astype(object)
+    result[mask] = "NaT" if is_time else np.nan
+    return result
 
 
-def as_dtype_or_wider(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
+def put(cells: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None:
+    """Write into a 1-D array. Times held as objects keep their class and zone."""
+    if cells.dtype == object and values.dtype.kind in "mM":
+        steps = values - read_array(cells[rows]).labels(slice(None))
+        values = cells[rows] + steps.astype(object)
+    cells[rows] = values
+
+
+def _as_dtype_or_wider(numbers: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """Cast to the first of `dtype`, int64 and float64 that holds the numbers."""
     if numbers.dtype == object:
         if read_array(numbers).levels is not None:  # Text beside numbers.

@@ -100,9 +100,9 @@ def _is_numbering(values: np.ndarray) -> bool:
     n, ordered = len(values), np.sort(values)
     low, high = float(ordered[0]), float(ordered[-1])
     is_sorted = n >= 10 and any((values == v).all() for v in (ordered, ordered[::-1]))
-    is_long = n >= 10 and max(-low, high) >= 1e5
+    is_long = n >= 10 and max(-low, high) >= 1e7  # as 20240131, or a Unix time
     if (ordered[1:] == ordered[:-1]).any():
-        return is_sorted and low >= 1e7  # as 20240131, or seconds since 1970
+        return is_sorted and is_long
     # n draws from a range of n**2 / 6 hold a repeat 95 times in 100.
     is_crowded = n**2 > 6 * (high - low)
     # Random keys are uniform: this is Kolmogorov's test, at a level of 0.001.

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-_CHUNK = 2**16
-
 
 def count_of(rate: float, n_cells: int) -> int:
     """Return how many cells a rate changes."""
@@ -33,14 +31,9 @@ def draw_lowest(
     """
     needed = counts + 10 * np.sqrt(counts) + 50
     share = np.max(needed / np.maximum(sizes, 1), where=counts > 0, initial=0)
-    bound, n_cells = min(int(share * 2**64), 2**64 - 1), sizes.sum()
-    positions, kept = [], []
-    for start in range(0, n_cells, _CHUNK):
-        keys = rng.bit_generator.random_raw(min(_CHUNK, n_cells - start))
-        low = np.flatnonzero(keys <= bound)
-        positions.append(start + low)
-        kept.append(keys[low])
-    return np.concatenate(positions), np.concatenate(kept)
+    keys = rng.bit_generator.random_raw(sizes.sum())
+    low = np.flatnonzero(keys <= min(int(share * 2**64), 2**64 - 1))
+    return low, keys[low]
 
 
 def lowest_in_groups(

@@ -53,8 +53,20 @@ class Function(corruption.FunctionCorruptor):
         )
 
 
-# Those that cannot be made without an argument.
-WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function}
+class Units(corruption.UnitError):
+    def __init__(self, rate=0.1, *, columns=None, apply_to="both", random_state=None):
+        super().__init__(
+            rate,
+            factor=1.8,
+            offset=32,
+            columns=columns,
+            apply_to=apply_to,
+            random_state=random_state,
+        )
+
+
+# One needs a function, and the other an offset to change zeros too.
+WITH_ARGUMENTS = {corruption.FunctionCorruptor: Function, corruption.UnitError: Units}
 ON_TEXT = corruption.CategorySwapper, corruption.TypoInjector
 
 

@@ -148,8 +148,7 @@ def _number_words(values: np.ndarray) -> np.ndarray:
     BLAS may change, do not change the damage.
     """
     with np.errstate(all="ignore"):
-        rounded = values.astype(np.float32)
-        rounded += 0  # -0.0 becomes 0.0
+        rounded = np.add(values, 0, dtype=np.float32)  # The sum turns -0.0 into 0.0.
     bits = rounded.view(np.uint32)
     # Small integers differ only in their top bits, which a product would push out.
     words = (bits ^ (bits >> 16)).astype(np.uint64)

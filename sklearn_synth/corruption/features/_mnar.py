@@ -81,21 +81,15 @@ class MNARMasker(Masker):
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
         candidates = super()._learn(table, candidates)
         self._rankings = self._learn_each(table, candidates, _rank_ordered)
-        # Columns without ties or gaps all have the same bins, so one solution serves.
-        solved: dict[bytes, np.ndarray] = {}
         self._bin_chances = {}
         for position, column in self._rankings.items():
-            ranking = column.ranking
-            weights = ranking.counts
-            if (
-                self._sentinel is not None
-            ):  # Cells that hold it cannot go missing again.
+            weights = column.ranking.counts
+            if self._sentinel is not None:  # Its cells cannot go missing again.
                 cells = table.column(position)
                 bins = column.bins(cells, np.flatnonzero(self._eligible(cells)))
                 weights = np.bincount(bins, minlength=len(weights))
-            if (key := ranking.counts.tobytes() + weights.tobytes()) not in solved:
-                solved[key] = ranking.chances(self.rate, self.strength, weights)
-            self._bin_chances[position] = solved[key]
+            chances = column.ranking.chances(self.rate, self.strength, weights)
+            self._bin_chances[position] = chances
         return np.array(list(self._rankings))
 
     def _chances(self, table: Table) -> np.ndarray:

@@ -177,9 +177,7 @@ class LabelFlipper(TargetCorruptor):
             cells = lowest(order, count)
             return cells, rng.bit_generator.random_raw(n_cells)[cells]
         pool, keys = draw_lowest(rng, np.array(count), np.array(n_cells))
-        chosen = lowest(
-            keys, count
-        )  # by their high bits, which leaves the low ones free
+        chosen = lowest(keys, count)  # by their high bits; the low ones stay free
         return pool[chosen], keys[chosen]
 
     def _matrix(self, classes: np.ndarray) -> np.ndarray:
