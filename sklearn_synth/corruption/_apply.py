@@ -6,13 +6,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils import indexable
 
+from sklearn_synth._frames import count_rows, differences, take_rows
 from sklearn_synth._random import separate_seeds
-from sklearn_synth._sklearn import safe_indexing
 
 
 def flatten(corruptor: Any) -> list[Any]:
@@ -58,7 +55,7 @@ class Step:
         if hasattr(self.corruptor, "get_mask"):
             mask = _keyed(self.corruptor, self.keys).get_mask(_pixels(self.X_before))
             return np.reshape(mask, np.shape(self.X))
-        return _differences(take_rows(self.X_before, self.rows), self.X)
+        return differences(take_rows(self.X_before, self.rows), self.X)
 
     @cached_property
     def y_mask(self) -> np.ndarray:
@@ -66,7 +63,7 @@ class Step:
         if self.y is self.y_before:
             shape = len(self.rows) if self.y is None else np.shape(self.y)
             return np.zeros(shape, dtype=bool)
-        return _differences(take_rows(self.y_before, self.rows), self.y)
+        return differences(take_rows(self.y_before, self.rows), self.y)
 
     @cached_property
     def rate(self) -> float | None:
@@ -155,28 +152,6 @@ def apply_corruptor(
     return Corrupted(X, y, rows, steps)
 
 
-def count_rows(data: Any) -> int:
-    """Return the number of rows; a sparse matrix has no ``len``."""
-    return data.shape[0] if hasattr(data, "shape") else len(data)
-
-
-def take_rows(data: Any, rows: np.ndarray) -> Any:
-    """Return some rows of any container, also of a sparse format without indexing."""
-    # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
-    if isinstance(data, np.ndarray):
-        return data[rows]
-    return None if data is None else safe_indexing(*indexable(data), rows)
-
-
-def are_equal(first: Any, second: Any) -> bool:
-    """Tell whether two tables or targets have the same cells."""
-    if np.shape(first) != np.shape(second):
-        return False
-    if sparse.issparse(first) and sparse.issparse(second):
-        return (first != second).nnz == 0
-    return not _differences(first, second).any()
-
-
 def _resample(sampler: Any, X: Any, y: Any) -> Step:
     name = type(sampler).__name__
     if y is None:
@@ -231,21 +206,3 @@ def _protected(corruptor: Any, X: Any, y: Any) -> tuple[Any, Any]:
 def _pixels(X: Any) -> Any:
     """Return images as a table with a column for each pixel, and a table as it is."""
     return X.reshape(len(X), -1) if getattr(X, "ndim", 2) > 2 else X
-
-
-def _differences(before: Any, after: Any) -> np.ndarray:
-    """Compare cell by cell. A gap equals a gap; further columns count as changed."""
-    old, new = (_cells(data) for data in (before, after))
-    mask = np.ones(new.shape, dtype=bool)
-    if old.ndim == new.ndim and all(np.less_equal(old.shape, new.shape)):
-        shared = tuple(map(slice, old.shape))
-        old_gaps, new_gaps = pd.isna(old), pd.isna(new[shared])
-        both = ~(old_gaps | new_gaps)
-        changed = old_gaps != new_gaps
-        changed[both] = old[both] != new[shared][both]
-        mask[shared] = changed
-    return mask
-
-
-def _cells(data: Any) -> np.ndarray:
-    return data.toarray() if sparse.issparse(data) else np.asarray(data)

@@ -15,8 +15,7 @@ from matplotlib import dates
 from matplotlib.axis import Axis
 from scipy import sparse
 
-from sklearn_synth._frames import is_frame, read_table
-from sklearn_synth.corruption._apply import take_rows
+from sklearn_synth._frames import is_frame, read_table, take_rows
 from sklearn_synth.plotting._style import PLAIN, shorten
 
 FEATURES = [Integral, str, "array-like", None]

@@ -10,9 +10,10 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 from scipy import sparse
 
+from sklearn_synth._frames import take_rows
 from sklearn_synth._random import SeedUse, separate_seeds
 from sklearn_synth._validation import check_size
-from sklearn_synth.corruption._apply import apply_corruptor, is_sampler, take_rows
+from sklearn_synth.corruption._apply import apply_corruptor, is_sampler
 from sklearn_synth.provenance._catalog import GENERATORS, find
 from sklearn_synth.studies import Split, train_validation_test_split
 

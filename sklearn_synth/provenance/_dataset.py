@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_synth._frames import take_rows
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.corruption._apply import is_sampler, take_rows
+from sklearn_synth.corruption._apply import is_sampler
 from sklearn_synth.provenance._archive import write_archive
 from sklearn_synth.provenance._codec import encode
 from sklearn_synth.provenance._differences import differences

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sklearn_synth._frames import count_rows
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
 from sklearn_synth._sklearn import HasMethods, validate_params
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.corruption._apply import count_rows
 from sklearn_synth.studies._data import DATA, Part, time_order
 from sklearn_synth.studies._models import (
     MODELS,

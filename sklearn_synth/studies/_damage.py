@@ -10,17 +10,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
+from sklearn_synth._frames import count_rows, stack, take_rows
 from sklearn_synth._random import derive_seed, resolve_seed
 from sklearn_synth.corruption import MARMasker, MNARMasker
-from sklearn_synth.corruption._apply import (
-    Step,
-    apply_corruptor,
-    count_rows,
-    flatten,
-    is_sampler,
-    take_rows,
-)
-from sklearn_synth.studies._data import Part, stack
+from sklearn_synth.corruption._apply import Step, apply_corruptor, flatten, is_sampler
+from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._seeding import walk
 from sklearn_synth.studies._sources import Sample

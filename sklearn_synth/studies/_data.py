@@ -2,18 +2,16 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
-from narwhals.dependencies import get_polars, is_polars_dataframe, is_polars_series
 from scipy import sparse
 from sklearn.utils import indexable
 
+from sklearn_synth._frames import named_columns, take_rows
 from sklearn_synth._validation import check_complete
-from sklearn_synth.corruption._apply import take_rows
 
 DATA = ["array-like", "sparse matrix"]
 _NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float")
@@ -42,22 +40,6 @@ def copy_of(data: Any) -> Any:
     return data.copy() if hasattr(data, "copy") else data
 
 
-def stack(blocks: Sequence[Any], keep_index: bool = True) -> Any:
-    """Join blocks of rows into one container of their kind."""
-    first = blocks[0]
-    if isinstance(first, pd.DataFrame | pd.Series):
-        return pd.concat(blocks, ignore_index=not keep_index)
-    if sparse.issparse(first):
-        return sparse.vstack(blocks, format="csr")
-    if isinstance(first, list):
-        return [row for block in blocks for row in block]
-    if is_polars_series(first):
-        return stack([series.to_frame() for series in blocks]).to_series()
-    if is_polars_dataframe(first):
-        return get_polars().concat(blocks, how="vertical_relaxed")
-    return np.concatenate(blocks)
-
-
 def check_groups(groups: Any) -> Any:
     """Return group labels, if there is one for each row."""
     groups = _check_labels(groups, "groups")
@@ -80,14 +62,6 @@ def _check_labels(labels: Any, name: str) -> Any:
         return labels.infer_objects()
     numbers = isinstance(labels, np.ndarray) and kind in _NUMBERS
     return np.array(cells.tolist()) if numbers else labels
-
-
-def named_columns(X: Any) -> Iterator[tuple[Any, pd.Series]]:
-    """Yield the columns of a frame of any library, and nothing for other data."""
-    if isinstance(X, pd.DataFrame):  # narwhals would refuse duplicate names.
-        yield from X.items()
-    elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
-        yield from ((c.name, pd.Series(c.to_numpy())) for c in frame.iter_columns())
 
 
 def time_order(data: Part) -> np.ndarray | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from sklearn_synth.studies._data import named_columns
+from sklearn_synth._frames import named_columns
 
 _MOST_NAMED = 5
 

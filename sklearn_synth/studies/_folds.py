@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
+from sklearn_synth._frames import count_rows
 from sklearn_synth._random import derive_generator, derive_seed
 from sklearn_synth._validation import check_size
-from sklearn_synth.corruption._apply import count_rows
 from sklearn_synth.studies._data import Part, encode, time_order
 from sklearn_synth.studies._models import needs_groups
 from sklearn_synth.studies._seeding import is_unseeded, seeded_clone

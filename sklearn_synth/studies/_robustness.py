@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Literal
 
+from sklearn_synth._frames import are_equal
 from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
-from sklearn_synth.corruption._apply import are_equal, flatten
+from sklearn_synth.corruption._apply import flatten
 from sklearn_synth.studies._curve import Curve, as_curve
 from sklearn_synth.studies._damage import SIDES, Damage, describe
 from sklearn_synth.studies._data import DATA

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_synth._frames import count_rows, stack
 from sklearn_synth._random import derive_generator, derive_seed
 from sklearn_synth._validation import check_size
-from sklearn_synth.corruption._apply import count_rows
-from sklearn_synth.studies._data import Part, encode, spread_evenly, stack
+from sklearn_synth.studies._data import Part, encode, spread_evenly
 from sklearn_synth.studies._folds import Fold, Overlap
 from sklearn_synth.studies._grid import identify
 

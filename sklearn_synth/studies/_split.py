@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from sklearn.utils import indexable
 
+from sklearn_synth._frames import count_rows, take_rows
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.corruption._apply import count_rows, take_rows
 from sklearn_synth.studies._data import check_groups, encode, spread_evenly
 
 

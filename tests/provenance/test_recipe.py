@@ -28,7 +28,7 @@ from sklearn_synth import (
     register,
     train_validation_test_split,
 )
-from sklearn_synth.corruption._apply import take_rows
+from sklearn_synth._frames import take_rows
 from sklearn_synth.provenance._catalog import CORRUPTORS
 
 SIZES = (0.6, 0.2, 0.2)

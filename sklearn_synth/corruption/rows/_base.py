@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_consistent_length
 
-from sklearn_synth.corruption._apply import take_rows
+from sklearn_synth._frames import take_rows
 from sklearn_synth.corruption._base import Sampler
 
 

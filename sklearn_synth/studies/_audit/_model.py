@@ -8,9 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_clas
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, get_tags
 
-from sklearn_synth.corruption._apply import take_rows
+from sklearn_synth._frames import stack, take_rows
 from sklearn_synth.studies._audit._damage import Damaged
-from sklearn_synth.studies._data import stack
 from sklearn_synth.studies._scoring import Predictions, labels_in, make_scorers
 
 _BATCH_CELLS = 10**7

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sklearn_synth._frames import read_table
+from sklearn_synth._frames import count_rows, read_table
 from sklearn_synth._random import (
     RandomStateLike,
     derive_generator,
@@ -17,9 +17,6 @@ from sklearn_synth._random import (
 )
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size
-from sklearn_synth.corruption._apply import (
-    count_rows,
-)
 from sklearn_synth.studies._audit._damage import Trial, damage
 from sklearn_synth.studies._audit._examples import Example, pick_examples
 from sklearn_synth.studies._audit._faults import list_trials
