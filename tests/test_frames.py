@@ -181,3 +181,17 @@ def test_masking_needs_little_memory_beside_its_output(wrap):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.5 * 8 * X.size
+
+
+def test_times_of_day_in_polars_become_text_beside_an_unseen_level():
+    X = pl.Series([dt.time(hour) for hour in range(20)])
+    result = CategorySwapper(0.5, unseen=True, random_state=0).fit_transform(X)
+    assert {"unseen"} == set(result) - set(X.cast(pl.String))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_masking_keeps_the_bits_of_other_cells_and_writes_the_usual_nan(dtype):
+    X = np.tile([-0.0, np.inf, -np.inf, np.nan, 1e-7, -3], (20, 1)).astype(dtype)
+    step = masker()
+    result = step.fit_transform(X)
+    assert result.tobytes() == np.where(step.get_mask(X), np.nan, X).tobytes()

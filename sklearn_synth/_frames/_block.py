@@ -197,8 +197,9 @@ def _read_objects(objects: np.ndarray, position: int) -> Block:
 
 def _factorize(objects: np.ndarray, position: int) -> Block:
     try:
-        return category_block(*pd.factorize(objects), position)
+        codes, levels = pd.factorize(objects)
     except TypeError:  # Lists and dicts have no hash, so their text stands for them.
         texts = np.frompyfunc(str, 1, 1)(objects)
         codes, levels = pd.factorize(np.where(pd.isna(objects), None, texts))
         return replace(category_block(codes, levels, position), kind="nested")
+    return category_block(codes, levels, position)

@@ -85,10 +85,9 @@ class UnitError(ValueCorruptor):
 
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
         self._shifts_times = isinstance(self.offset, np.timedelta64 | timedelta | str)
-        read = _microseconds if self._shifts_times else float
-        factor, self._offset = (
-            (1000, 0) if self.offset is None else (1, read(self.offset))
-        )
+        offset = 0 if self.offset is None else self.offset
+        self._offset = _microseconds(offset) if self._shifts_times else float(offset)
+        factor = 1000 if self.offset is None else 1
         self._factor = float(factor if self.factor is None else self.factor)
         learned = self._learn_each(table, candidates, self._check, self._shifts_times)
         return np.array(list(learned))
