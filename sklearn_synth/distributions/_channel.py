@@ -27,6 +27,8 @@ from sklearn_synth.distributions._steps import (
     Sentinels,
     Step,
     Swaps,
+    find_intact,
+    find_lossy,
 )
 from sklearn_synth.distributions._tracks import Track
 
@@ -36,12 +38,13 @@ MAX_COLUMNS = 2000
 class Channel:
     """A clean distribution, seen through steps."""
 
-    def __init__(self, clean: Distribution, steps: Sequence[Step]) -> None:
-        self._clean, self._steps = clean, steps
-        self._intact = _find_intact(steps)
-        lossy = [step for step in steps if self._is_lossy(step)]
-        self._tracks: list[Track] = []
-        if not lossy:
+    def __init__(
+        self, clean: Distribution, steps: Sequence[Step], accuracy: _hidden.Accuracy
+    ) -> None:
+        self._clean, self._steps, self._accuracy = clean, steps, accuracy
+        self._intact, lossy = find_intact(steps), find_lossy(steps)
+        self._is_lossless = not lossy
+        if self._is_lossless:
             return
         try:
             if clean.n_features > MAX_COLUMNS:
@@ -49,6 +52,7 @@ class Channel:
             self._latent = clean.latent()
         except NotImplementedError as error:
             raise NoAnswer.of(clean.describe(), lossy[0].name, str(error)) from None
+        self._centers = self._latent.center[: clean.n_features]
         self._tracks = [Track(j, j) for j in range(clean.n_features)]
         self._final = dict(enumerate(self._tracks))
         for step in steps:
@@ -56,16 +60,12 @@ class Channel:
         self._check_maskers()
         self._keep_relevant()
 
-    def _is_lossy(self, step: Step) -> bool:
-        return isinstance(step, DrivenGaps) or step not in self._intact
-
     def _follow(self, step: Step) -> None:
         """Add a step to the tracks of the columns that it concerns."""
         if isinstance(step, Linear):
             self._follow_linear(step)
-        if isinstance(step, Sentinels) and step not in self._intact:
-            why = "it would damage the values that stand for gaps"
-            raise NoAnswer.of(step.name, self._after(step), why)
+        if isinstance(step, Sentinels):
+            self._check_sentinels(step)
         if isinstance(step, Driven) and step not in self._intact:
             if step.chance is None:
                 why = "one of several drivers is damaged later"
@@ -83,9 +83,8 @@ class Channel:
         if step not in self._intact:
             sources = [self._variable_of(j, step) for j in step.sources[used].tolist()]
             self._append(columns, sources, step.matrix[used], step.offset, step.stds)
-        elif isinstance(
-            step, Appended
-        ):  # They tell nothing, so any noise can stand in.
+        elif isinstance(step, Appended):
+            # They tell nothing, so any noise can stand in.
             self._append(columns, [], 0, step.offset, np.ones(len(columns)))
 
     def _variable_of(self, column: int, step: Step) -> int:
@@ -120,8 +119,21 @@ class Channel:
             self._tracks.append(self._final[column])
 
     def _after(self, step: Step) -> str:
-        later = self._steps[self._steps.index(step) + 1 :]
-        return next(each.name for each in later if self._is_lossy(each))
+        """Name the next step that loses something."""
+        return find_lossy(self._steps[self._steps.index(step) + 1 :])[0].name
+
+    def _check_sentinels(self, step: Sentinels) -> None:
+        if step not in self._intact:
+            why = "it would damage the values that stand for gaps"
+            raise NoAnswer.of(step.name, self._after(step), why)
+        for track in (self._final[column] for column in step.columns.tolist()):
+            gaps = track.maskers()
+            hidden = [
+                s for s in gaps if isinstance(s, Driven) and s not in self._intact
+            ]
+            if len(gaps) > 1 and (hidden or track.telling_steps()):
+                why = "its missing_value would tell which of the two hid a cell"
+                raise NoAnswer.of(gaps[0].name, step.name, why)
 
     def _check_discrete(self, track: Track, step: Step) -> None:
         transform = self._latent.transforms.get(track.variable)
@@ -134,8 +146,7 @@ class Channel:
         """Refuse gaps whose chance ties two unknown values together."""
         for track in self._tracks:
             telling = [s for s in track.telling_steps() if not isinstance(s, Swaps)]
-            driven = [s for s in track.steps if isinstance(s, DrivenGaps)]
-            driven = [s for s in driven if not track.drives(s)]
+            driven = [s for s in track.maskers() if isinstance(s, DrivenGaps)]
             unknown = [s for s in driven if s not in self._intact or s.chance is None]
             for step in unknown:
                 rivals = [
@@ -166,33 +177,29 @@ class Channel:
         decisive = (
             inputs if len(inputs) else np.flatnonzero(related[: clean.n_features])
         )
-        self._decisive = set(decisive.tolist())
+        self._decisive = np.isin(np.arange(self._latent.n_variables), decisive)
         self._latent = self._latent.select(np.array([t.variable for t in self._tracks]))
 
-    @property
-    def is_lossless(self) -> bool:
-        return not self._tracks
-
-    def conditional(self, X: np.ndarray, accuracy: _hidden.Accuracy) -> Any:
+    def conditional(self, X: np.ndarray) -> Any:
         X, known = self._undo(X)
         n_clean = self._clean.n_features
-        if self.is_lossless:
+        if self._is_lossless:
             return self._clean.conditional(X[:, :n_clean])
         likelihoods = [track.likelihood(X, known) for track in self._tracks]
         # Where all that matters is intact, the clean distribution has the exact answer.
         n_exact = np.zeros(len(X), dtype=int)
         for track, likelihood in zip(self._tracks, likelihoods, strict=True):
-            n_exact += likelihood.is_exact & (track.variable in self._decisive)
-        exact = n_exact == len(self._decisive)
+            n_exact += likelihood.is_exact & self._decisive[track.variable]
+        exact = n_exact == self._decisive.sum()
         rows, others = np.flatnonzero(exact), np.flatnonzero(~exact)
-        complete = np.nan_to_num(X[rows, :n_clean])
+        complete = np.where(self._decisive[:n_clean], X[rows, :n_clean], self._centers)
         direct = self._clean.conditional(complete) if len(rows) else None
         if not len(others):
             return direct
         if len(rows):
             rest = X[others], {step: values[others] for step, values in known.items()}
             likelihoods = [track.likelihood(*rest) for track in self._tracks]
-        hidden = self._integrate(Evidence(self._latent, likelihoods), accuracy)
+        hidden = self._integrate(Evidence(self._latent, likelihoods))
         if direct is None:
             return hidden
         if isinstance(hidden, Responses):
@@ -220,8 +227,9 @@ class Channel:
                 known[step] = escapes[:, step.columns]
         return X, known
 
-    def _integrate(self, evidence: Evidence, accuracy: _hidden.Accuracy) -> Any:
+    def _integrate(self, evidence: Evidence) -> Any:
         clean: Any = self._clean
+        accuracy = self._accuracy
         if not isinstance(clean, Mechanism):
             n_classes = len(clean.classes)
             return _hidden.class_posterior(self._latent, evidence, n_classes, accuracy)
@@ -229,25 +237,3 @@ class Channel:
         if isinstance(clean.target, Labels):
             return _hidden.mechanism_posterior(*arguments)
         return Responses(len(evidence.anchor), _hidden.mechanism_responses(*arguments))
-
-
-def _find_intact(steps: Sequence[Step]) -> set[Step]:
-    """Return the steps whose drivers, sources or results no later step damages."""
-    intact: set[Step] = set()
-    damaged: set[int] = set()
-    mixed: set[int] = set()  # the sources of linear steps that are not intact
-    for step in reversed(steps):
-        columns, survives = set(step.columns.tolist()), False
-        if isinstance(step, Driven):
-            survives = damaged.isdisjoint(step.drivers.tolist())
-        elif isinstance(step, Linear):
-            read = set(step.sources[step.matrix.any(axis=1)].tolist())
-            survives = damaged.isdisjoint(read) and mixed.isdisjoint(columns)
-            mixed |= set() if survives else read
-        elif isinstance(step, Sentinels):
-            survives = damaged.isdisjoint(columns)
-        if survives:
-            intact.add(step)
-        if isinstance(step, DrivenGaps) or not (survives or isinstance(step, Appended)):
-            damaged |= columns
-    return intact

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,17 @@ import numpy as np
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._channel import Channel
 from sklearn_synth.distributions._counts import sample_accepted
+from sklearn_synth.distributions._drift import Drift
 from sklearn_synth.distributions._hidden import FINE, ROUGH, Accuracy
-from sklearn_synth.distributions._steps import Appended, Rotation, Selection, Step
+from sklearn_synth.distributions._steps import (
+    Appended,
+    Linear,
+    NoAnswer,
+    Rotation,
+    Selection,
+    Step,
+    find_lossy,
+)
 
 #: Damages X and y as the steps describe it. It may drop rows.
 Action = Callable[[np.ndarray, np.ndarray, np.random.Generator], tuple[Any, Any]]
@@ -32,15 +42,47 @@ class Damaged(Distribution):
     accuracy: Accuracy = FINE
 
     def __post_init__(self) -> None:
-        self._channel = Channel(self.clean, self.steps)
+        self._is_lossless = not find_lossy(self.steps)
         self._drops_rows = any(isinstance(step, Selection) for step in self.steps)
+        self._channel: Channel | Drift
+        if isinstance(self.clean, Drift) and not self._is_lossless:
+            self._channel = self._damage_concepts(self.clean)
+        else:
+            self._channel = Channel(self.clean, self.steps, self.accuracy)
+
+    def _damage_concepts(self, drift: Drift) -> Drift:
+        """While the time is intact, each concept can take the damage by itself."""
+        for step in self.steps:
+            if 0 in step.columns or 0 in getattr(step, "drivers", ()):
+                why = "it involves the time, so name the other columns in `columns`"
+            elif isinstance(step, Linear):
+                why = "it mixes columns, beside gaps or noise"
+            elif drift.duration > 1 and drift.features_change.any():
+                why = "the features change gradually"
+            else:
+                continue
+            raise NoAnswer.of(drift.describe(), step.name, why)
+        steps = [step.without_time() for step in self.steps]
+        damage = partial(Damaged.of, steps=steps, accuracy=self.accuracy)
+        damaged = replace(
+            drift, concepts=[c.map_features(damage) for c in drift.concepts]
+        )
+        damaged.features_change = drift.features_change
+        return damaged
 
     @classmethod
-    def of(cls, inner: Distribution, steps: list[Step], *actions: Action) -> "Damaged":
+    def of(
+        cls,
+        inner: Distribution,
+        steps: list[Step],
+        *actions: Action,
+        accuracy: Accuracy = FINE,
+    ) -> "Damaged":
         """Add steps to a distribution, which may have some already."""
-        if not isinstance(inner, Damaged):
-            return cls(inner, tuple(steps), actions)
-        return cls(inner.clean, (*inner.steps, *steps), (*inner.actions, *actions))
+        if isinstance(inner, Damaged):
+            steps, actions = [*inner.steps, *steps], (*inner.actions, *actions)
+            inner = inner.clean
+        return cls(inner, tuple(steps), actions, accuracy)
 
     @property
     def n_features(self) -> int:
@@ -61,7 +103,7 @@ class Damaged(Distribution):
 
     @property
     def width(self) -> int:
-        if self._channel.is_lossless:
+        if self._is_lossless:
             return self.clean.width
         # Large blocks spread the cost of each call. A response keeps all its points.
         return 32 if self.classes is None else 4
@@ -79,7 +121,7 @@ class Damaged(Distribution):
         return support
 
     def conditional(self, X: np.ndarray) -> Any:
-        return self._channel.conditional(X, self.accuracy)
+        return self._channel.conditional(X)
 
     def sample(
         self, n_samples: Any, rng: np.random.Generator
@@ -98,12 +140,12 @@ class Damaged(Distribution):
         return super().class_shares() if self._drops_rows else self.clean.class_shares()
 
     def bayes_error(self) -> float:
-        if self._channel.is_lossless and not self._drops_rows:
+        if self._is_lossless and not self._drops_rows:
             return self.clean.bayes_error()
         return super().bayes_error()
 
     def average(self, function: Callable[[Any], Any]) -> Any:
-        if self._channel.is_lossless and not self._drops_rows:
+        if self._is_lossless and not self._drops_rows:
             return self.clean.average(function)
         rough = replace(self, accuracy=ROUGH)
         rng = np.random.default_rng(0)

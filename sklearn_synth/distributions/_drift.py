@@ -121,7 +121,7 @@ class Drift(Distribution):
         chances = self.chances(X[:, 0])
         possible = chances > 0
         if len(rows := np.flatnonzero(possible.sum(axis=1) > 1)):
-            begins = possible[rows, :-1] & possible[rows, 1:] & self._features_change
+            begins = possible[rows, :-1] & possible[rows, 1:] & self.features_change
             rows = rows[begins.any(axis=1)]
         log_joint = np.full((len(rows), len(self.concepts)), -np.inf)
         for index in np.flatnonzero(possible[rows].any(axis=0)).tolist():
@@ -134,7 +134,7 @@ class Drift(Distribution):
         return chances
 
     @cached_property
-    def _features_change(self) -> np.ndarray:
+    def features_change(self) -> np.ndarray:
         """For each change, whether one seed gives other features after it."""
         samples = (
             concept.sample(_N_COMPARED, np.random.default_rng(0))[0]

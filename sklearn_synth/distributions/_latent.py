@@ -166,9 +166,8 @@ class Latent:
         means, precision = self.standard_means[members], self.precisions[group]
         pulls = points @ precision
         log_joint = pulls @ means.T
-        log_joint += self.log_heights[members] - 0.5 * (means @ precision * means).sum(
-            1
-        )
+        squares = (means @ precision * means).sum(axis=1)
+        log_joint += self.log_heights[members] - 0.5 * squares
         log_joint -= 0.5 * (pulls * points).sum(axis=1, keepdims=True)
         return log_joint
 

@@ -135,9 +135,8 @@ class Mixture(Classes):
         latent = self.latent()
         quadratic = latent.precisions[latent.groups]
         terms = np.hstack([quadratic, latent.standard_means[:, None] @ quadratic])
-        return (np.ptp(terms, axis=0) > 1e-9 * abs(terms).max(axis=0).max(axis=0)).any(
-            0
-        )
+        differs = np.ptp(terms, axis=0) > 1e-9 * abs(terms).max(axis=(0, 1))
+        return differs.any(axis=0)
 
     @cached_property
     def _essential(self) -> Gaussians:

@@ -4,8 +4,9 @@ A step acts on the `columns` of X as the steps before left it. Its `name` is tha
 corruptor, for error messages.
 """
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +26,18 @@ class Curve(NamedTuple):
 class Step:
     name: str
     columns: np.ndarray
+
+    def without_time(self) -> Self:
+        """Return the step for X without its first column, which it must not touch."""
+        changes: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            if name in ("columns", "drivers"):
+                changes[name] = value - 1
+            elif name == "stds":
+                changes[name] = value[1:]
+            elif isinstance(value, dict):
+                changes[name] = {column - 1: value[column] for column in value}
+        return replace(self, **changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +101,9 @@ class Rotation(Linear):
     """The columns are their own sources. A gap stays one, and counts as `center`."""
 
     center: np.ndarray
-    magnitude: np.ndarray  # of each column's values before
+    #: For each column, the values that many rows share, and how near counts as equal.
+    atoms: list[np.ndarray]
+    tolerance: np.ndarray
 
     def undo(self, turned: np.ndarray) -> np.ndarray:
         turned, seen = turned - self.center, ~np.isnan(turned)
@@ -98,13 +113,48 @@ class Rotation(Linear):
             cells[row, kept] = np.linalg.solve(
                 self.matrix[kept][:, kept].T, turned[row, kept]
             )
-        # Whole numbers and other exact values must come back without a rounding error.
-        unit = 10.0 ** (11 - np.ceil(np.log10(self.magnitude)))
-        return np.rint((cells + self.center) * unit) / unit
+        cells += self.center
+        for column, atoms, near in zip(
+            cells.T, self.atoms, self.tolerance, strict=True
+        ):
+            if len(atoms):  # A rounding error would make a zero count as positive.
+                nearest = atoms[np.searchsorted((atoms[1:] + atoms[:-1]) / 2, column)]
+                if not (atoms % 1).any():
+                    nearest = np.rint(column)
+                np.copyto(column, nearest, where=abs(column - nearest) < near)
+        return cells
 
 
 class Appended(Linear):
     """The columns are new."""
+
+
+def find_intact(steps: Sequence[Step]) -> set[Step]:
+    """Return the steps whose drivers, sources or results no later step damages."""
+    intact: set[Step] = set()
+    damaged: set[int] = set()
+    mixed: set[int] = set()  # the sources of linear steps that are not intact
+    for step in reversed(steps):
+        columns, survives = set(step.columns.tolist()), False
+        if isinstance(step, Driven):
+            survives = damaged.isdisjoint(step.drivers.tolist())
+        elif isinstance(step, Linear):
+            read = set(step.sources[step.matrix.any(axis=1)].tolist())
+            survives = damaged.isdisjoint(read) and mixed.isdisjoint(columns)
+            mixed |= set() if survives else read
+        elif isinstance(step, Sentinels):
+            survives = damaged.isdisjoint(columns)
+        if survives:
+            intact.add(step)
+        if isinstance(step, DrivenGaps) or not (survives or isinstance(step, Appended)):
+            damaged |= columns
+    return intact
+
+
+def find_lossy(steps: Sequence[Step]) -> list[Step]:
+    """Return the steps that can be neither undone nor ignored."""
+    intact = find_intact(steps)
+    return [s for s in steps if isinstance(s, DrivenGaps) or s not in intact]
 
 
 class NoAnswer(NotImplementedError):

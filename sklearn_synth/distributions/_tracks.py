@@ -31,6 +31,11 @@ class Track:
     def drives(self, step: Step) -> bool:
         return isinstance(step, Driven) and self.column in step.drivers
 
+    def maskers(self) -> list[Step]:
+        """Return the steps that make gaps in this column."""
+        gaps = [step for step in self.steps if isinstance(step, Gaps | DrivenGaps)]
+        return [step for step in gaps if not self.drives(step)]
+
     def telling_steps(self) -> list[Step]:
         """Return the steps that tell about the clean value, other than by a reading."""
         return [
@@ -89,10 +94,8 @@ class _Message(Likelihood):
 
     def before_gaps(self, chance: Factor, *keys: np.ndarray) -> "_Message":
         def factor(rows: np.ndarray, x: np.ndarray) -> np.ndarray:
-            lost = chance(rows, x)
-            return (1 - lost) * self._factor(rows, x) + lost * self.if_missing[
-                rows, None
-            ]
+            lost, if_lost = chance(rows, x), self.if_missing[rows, None]
+            return (1 - lost) * self._factor(rows, x) + lost * if_lost
 
         return replace(self, factor=factor, keys=[*self.keys, *keys])
 

@@ -42,6 +42,7 @@ def after(
             rng = np.random.default_rng(derive_seed(position, "pilot"))
             corruptor = _fitted(corruptor, distribution, schema, rng)
             if kind in _TARGET_DAMAGE:
+                _check_classes(corruptor, distribution.classes)
                 distribution = _TARGET_DAMAGE[kind](corruptor, distribution)
             else:
                 distribution, schema = _damage(corruptor, distribution, schema, rng)
@@ -63,6 +64,15 @@ def _check_kind(kind: type, distribution: Distribution) -> None:
     picks_rows = kind in (corruption.CovariateShift, corruption.LabelShift)
     if picks_rows and distribution.n_times is not None:
         raise Untranslatable("a series has a row at every time")
+
+
+def _check_classes(sampler: Any, classes: Any) -> None:
+    """A sampler may have met fewer classes than there are, but no others."""
+    if classes is not None and {*sampler.classes_.tolist()} - {*classes.tolist()}:
+        raise ValueError(
+            f"{type(sampler).__name__} was fitted on the classes {sampler.classes_}, "
+            f"but this truth is of a problem with the classes {classes}."
+        )
 
 
 def _fitted(
@@ -112,6 +122,8 @@ class _Transformation:
         # Its draws follow the rows' values. A new stream makes each sample a fresh one.
         corruptor = copy.copy(self.corruptor)
         corruptor._stream_seed = int(rng.integers(2**32))
+        if isinstance(corruptor, corruption.BlockMasker):
+            corruptor.block_length = 1  # Averages need rows that are independent.
         rows = self.before.decode(X)
         damaged = apply_corruptor(corruptor, rows, fit=False, ignore_apply_to=True)
         return self.after.encode(damaged.X), y

@@ -5,7 +5,6 @@ predictions with and without it. That is never negative, and needs no drawn labe
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,8 +54,10 @@ def _with_hidden_columns(inner: Distribution) -> Distribution:
         if isinstance(step, DrivenGaps) or getattr(step, "by_value", None):
             why = "a gap that tells something is not the same as an unobserved cell"
             raise NoAnswer.of(step.name, _NAME, why)
-    hidden = Damaged.of(inner, [Gaps(_NAME, np.arange(inner.n_features), 0.5)])
-    return replace(hidden, accuracy=ROUGH)
+    if inner.n_times is not None:
+        raise NoAnswer.of(inner.describe(), _NAME, "the time cannot be hidden")
+    gaps = Gaps(_NAME, np.arange(inner.n_features), 0.5)
+    return Damaged.of(inner, [gaps], accuracy=ROUGH)
 
 
 def _predictor(distribution: Distribution) -> Callable[[np.ndarray], np.ndarray]:

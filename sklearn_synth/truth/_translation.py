@@ -25,6 +25,8 @@ from sklearn_synth.distributions._steps import (
 from sklearn_synth.truth._schema import Schema
 
 Translation = tuple[list[Step], Schema]
+# In standard deviations: more than a rotation in float32 and its undoing can be off by.
+_ROUNDING = 1e-4
 
 
 class Untranslatable(Exception):
@@ -143,9 +145,12 @@ def _rotation(rotation: Any, pilot: Pilot) -> Translation:
     columns, center, scale = rotation.columns_, rotation.center_, rotation.scale_
     matrix = rotation.rotation_ / scale[:, None] * scale
     offset, noise = center - center @ matrix, np.zeros(len(columns))
-    magnitude = np.fmax.reduce(abs(pilot.X[:, columns]), initial=1e-100)
+    counted = (
+        np.unique(x[~np.isnan(x)], return_counts=True) for x in pilot.X.T[columns]
+    )
+    atoms = [values[counts > 1] for values, counts in counted]
     linear = columns, columns, matrix, offset, noise
-    step = Rotation(_name(rotation), *linear, center, magnitude)
+    step = Rotation(_name(rotation), *linear, center, atoms, _ROUNDING * scale)
     return [step] if rotation.amount else [], pilot.schema_after(rotation)
 
 

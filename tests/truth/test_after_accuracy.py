@@ -46,13 +46,14 @@ def test_gaussian_classes_with_noise_and_gaps_have_the_closed_form():
         assert_allclose(posterior, softmax(densities), atol=1e-9)
 
 
-def test_the_bayes_error_of_two_gaussians_with_gaps_has_the_closed_form():
+@pytest.mark.parametrize(
+    "masker", [synth.MCARMasker(0.3), synth.BlockMasker(0.3, block_length=2000)]
+)
+def test_the_bayes_error_of_two_gaussians_with_gaps_has_the_closed_form(masker):
     clean = truth_of(synth.make_gaussian_mixture, means=[[0, 0], [1, 2]])
     errors = stats.norm.cdf(-np.sqrt([5, 1, 4, 0]) / 2)
     expected = errors @ [0.49, 0.21, 0.21, 0.09]
-    assert clean.after(synth.MCARMasker(0.3)).bayes_error_ == pytest.approx(
-        expected, abs=ERROR_RATE
-    )
+    assert clean.after(masker).bayes_error_ == pytest.approx(expected, abs=ERROR_RATE)
 
 
 def test_linear_gaussian_regression_has_the_closed_form():
@@ -253,6 +254,53 @@ def test_undoing_a_rotation_gives_back_whole_numbers_and_gaps():
     assert_allclose(actual, expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_undoing_a_rotation_gives_back_zeros_and_other_shared_values(dtype):
+    z = np.random.default_rng(0).normal(size=(300, 3))
+    table = np.c_[z[:, 0].clip(0), z[:, 1].round() / 3, z[:, 2]].astype(dtype)
+    clean = truth_of(
+        synth.make_tabular,
+        features=table,
+        signal=lambda X: 3.0 * (X[:, 0] > 0) - 3.0 * (X[:, 1] > dtype(1 / 3)),
+    )
+    X, _ = clean.sample(200, random_state=0)
+    rotation = synth.RandomRotation(random_state=0).fit(X)
+    actual = clean.after(rotation).predict_proba(rotation.transform(X))
+    assert_allclose(actual, clean.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("corruptor", [synth.MCARMasker, synth.GaussianNoise])
+def test_damage_to_a_constant_column_changes_nothing(corruptor):
+    X, _, clean = synth.make_gaussian_mixture(
+        means=[[0, 5], [1, 5]],
+        covariances=[np.diag([1, 0]), np.diag([2, 0])],
+        random_state=0,
+        return_truth=True,
+    )
+    corruptor = corruptor(0.5, columns=[1], random_state=0).fit(X)
+    actual = clean.after(corruptor).predict_proba(corruptor.transform(X))
+    assert_allclose(actual, clean.predict_proba(X))
+
+
+def test_drift_with_damaged_features_is_a_mixture_of_damaged_concepts():
+    concepts = [
+        truth_of(synth.make_tabular, features=3, correlation=0.5, signal=signal)
+        for signal in (lambda X: 3 * X[:, 0], lambda X: -3 * X[:, 1])
+    ]
+    drift = truth_of(synth.make_drift, 1000, concepts=concepts, width=400)
+
+    def damage(columns):
+        noise = synth.GaussianNoise(0.5, columns=columns[:1])
+        return noise, synth.MNARMasker(0.3, columns=columns)
+
+    truth = drift.after(damage([1, 2]))
+    X, y = truth.sample(4000, random_state=0)
+    old, new = (c.after(damage([0, 1])).predict_proba(X[:, 1:]) for c in concepts)
+    begun = np.clip((X[:, :1] - 300) / 400, 0, 1)
+    assert rms(truth.predict_proba(X), old + begun * (new - old)) < 0.02
+    assert truth.bayes_error_ == pytest.approx(1 - truth.score(X, y), abs=0.025)
+
+
 def test_every_container_of_damaged_rows_gives_the_same_result():
     clean = truth_of(synth.make_mixed_table)
     truth = clean.after(synth.MCARMasker(0.3))
@@ -286,6 +334,12 @@ def test_memory_does_not_grow_with_the_rows():
         (synth.make_xor, [synth.ResponseContaminator()], "XOR.*ResponseCont"),
         (synth.make_curve, [synth.LabelFlipper()], "Curve.*LabelFlipper"),
         (synth.make_time_series, [synth.MCARMasker()], "Series.*MCARMasker"),
+        (synth.make_drift, [synth.MCARMasker()], "Drift.*MCARMasker.*the time"),
+        (
+            synth.make_xor,
+            [synth.MCARMasker(), synth.MNARMasker(missing_value=-99)],
+            "MCARMasker followed by MNARMasker.*which of the two",
+        ),
         (synth.make_xor, [synth.GaussianNoise(plausible=True)], "XOR.*GaussianNoise"),
         (
             synth.make_friedman1,
@@ -307,6 +361,16 @@ def test_memory_does_not_grow_with_the_rows():
 def test_a_pair_without_an_answer_is_named(make, corruptors, names):
     with pytest.raises(NotImplementedError, match=names):
         truth_of(make).after(*corruptors)
+
+
+def test_a_sampler_that_was_fitted_on_other_classes_is_refused():
+    X, y, truth = synth.make_blobs(random_state=0, return_truth=True)
+    shift, flipper = synth.LabelShift(), synth.LabelFlipper()
+    shift.fit_resample(X, y + 1)
+    flipper.fit_resample(X, y + 1)
+    for sampler in (shift, flipper):
+        with pytest.raises(ValueError, match="fitted on the classes"):
+            truth.after(sampler)
 
 
 def test_a_corruptor_that_was_fitted_on_other_columns_is_refused():
