@@ -180,6 +180,11 @@ class Channel:
         self._decisive = np.isin(np.arange(self._latent.n_variables), decisive)
         self._latent = self._latent.select(np.array([t.variable for t in self._tracks]))
 
+    @property
+    def telling_columns(self) -> list[int]:
+        """The columns that can tell about y, where some step is lossy."""
+        return [track.column for track in self._tracks]
+
     def conditional(self, X: np.ndarray) -> Any:
         X, known = self._undo(X)
         n_clean = self._clean.n_features

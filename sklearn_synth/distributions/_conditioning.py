@@ -11,13 +11,15 @@ from sklearn_synth.distributions._latent import Latent
 
 
 @lru_cache(maxsize=64)
-def sobol_points(n_dims: int, n_points: int) -> tuple[np.ndarray, np.ndarray]:
+def sobol_points(
+    n_dims: int, n_points: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Return uniform values, and standard normal ones of shape (n_dims, n_points).
 
     The normal ones have the exact means and covariances, so linear and quadratic
     functions come out exactly. The last coordinates, used most, are the best spread.
     """
-    unit = qmc.Sobol(n_dims + 1, seed=0).random(n_points).T
+    unit = qmc.Sobol(n_dims + 1, seed=seed).random(n_points).T
     strata = (unit * n_points).astype(np.intp)
     nodes = ndtri((np.arange(n_points) + 0.5) / n_points)
     nodes[-1] = np.sqrt((n_points - nodes[1:-1] @ nodes[1:-1]) / 2)

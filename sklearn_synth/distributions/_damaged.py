@@ -28,8 +28,8 @@ Action = Callable[[np.ndarray, np.ndarray, np.random.Generator], tuple[Any, Any]
 # An average over rows stops at this standard error; a squared error at a relative one.
 _RATE_ERROR = 6e-4
 _RELATIVE_ERROR = 1.5e-3
-_BATCH = 2**12
-_MAX_BATCHES = 64
+_BATCH = 2**11
+_MIN_BATCHES, _MAX_BATCHES = 4, 128
 
 
 @dataclass(eq=False)
@@ -44,11 +44,11 @@ class Damaged(Distribution):
     def __post_init__(self) -> None:
         self._is_lossless = not find_lossy(self.steps)
         self._drops_rows = any(isinstance(step, Selection) for step in self.steps)
-        self._channel: Channel | Drift
+        self.channel: Channel | Drift
         if isinstance(self.clean, Drift) and not self._is_lossless:
-            self._channel = self._damage_concepts(self.clean)
+            self.channel = self._damage_concepts(self.clean)
         else:
-            self._channel = Channel(self.clean, self.steps, self.accuracy)
+            self.channel = Channel(self.clean, self.steps, self.accuracy)
 
     def _damage_concepts(self, drift: Drift) -> Drift:
         """While the time is intact, each concept can take the damage by itself."""
@@ -121,7 +121,7 @@ class Damaged(Distribution):
         return support
 
     def conditional(self, X: np.ndarray) -> Any:
-        return self._channel.conditional(X)
+        return self.channel.conditional(X)
 
     def sample(
         self, n_samples: Any, rng: np.random.Generator
@@ -147,16 +147,18 @@ class Damaged(Distribution):
     def average(self, function: Callable[[Any], Any]) -> Any:
         if self._is_lossless and not self._drops_rows:
             return self.clean.average(function)
-        rough = replace(self, accuracy=ROUGH)
         rng = np.random.default_rng(0)
-        batches: list[np.ndarray] = []
-        while len(batches) < _MAX_BATCHES:
-            batches.append(rough.evaluate(self.sample(_BATCH, rng)[0], function))
-            values = np.concatenate(batches)
-            mean = values.mean(axis=0)
+        means: list[Any] = []
+        for seed in range(_MAX_BATCHES):
+            # The rows of a batch share their points, and so a part of their error.
+            rough = replace(self, accuracy=ROUGH._replace(seed=seed))
+            values = rough.evaluate(self.sample(_BATCH, rng)[0], function)
+            means.append(values.mean(axis=0))
+            mean = np.mean(means, axis=0)
             if not np.isfinite(mean).all():
                 break
+            spread = max(np.std(means, 0).max(), values.std(0).max() / _BATCH**0.5)
             enough = _RELATIVE_ERROR * mean if self.classes is None else _RATE_ERROR
-            if values.std(axis=0).max() <= enough * np.sqrt(len(values)):
+            if len(means) >= _MIN_BATCHES and spread <= enough * len(means) ** 0.5:
                 break
         return mean

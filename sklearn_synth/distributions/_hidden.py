@@ -23,15 +23,16 @@ _CHUNK_CELLS = 2**18
 
 
 class Accuracy(NamedTuple):
-    """The standard error at which a row is done, and the least points of a response."""
+    """How finely to integrate, and with which points."""
 
-    tolerance: float
-    response_points: int = _N_POINTS[0]
+    tolerance: float  # the standard error at which a row is done
+    response_points: int = _N_POINTS[0]  # the least number for a response
+    seed: int = 0
 
 
 #: For predictions. The quantiles of a response need more points than its mean.
 FINE = Accuracy(0.0022, response_points=256)
-#: For averages over many rows, in which the errors of single rows cancel.
+#: For averages over many rows. Their errors cancel only between seeds.
 ROUGH = Accuracy(0.012)
 
 
@@ -47,7 +48,8 @@ def class_posterior(
             given = Conditioned(latent, group, evidence, rows)
             labels = latent.labels[latent.groups == group]
             for label in np.unique(labels):
-                own = _log_evidence(given, np.flatnonzero(labels == label), n_points)
+                members = np.flatnonzero(labels == label)
+                own = _log_evidence(given, members, n_points, accuracy.seed)
                 log_sums[:, label] = np.logaddexp(log_sums[:, label], own)
         sums = np.exp(log_sums - log_sums.max(axis=(1, 2), keepdims=True))
         posterior[rows], error = _ratio(sums, sums.sum(axis=1))
@@ -60,7 +62,9 @@ def class_posterior(
     return posterior
 
 
-def _log_evidence(given: Conditioned, members: np.ndarray, n_points: int) -> np.ndarray:
+def _log_evidence(
+    given: Conditioned, members: np.ndarray, n_points: int, seed: int
+) -> np.ndarray:
     """Return the log density of each row and some components, by each run of points."""
     log_joint = given.log_joint[:, members]
     top = np.maximum(log_joint.max(axis=1, keepdims=True), -1e300)
@@ -68,7 +72,7 @@ def _log_evidence(given: Conditioned, members: np.ndarray, n_points: int) -> np.
     log_total = top + np.log(below[:, -1:])
     if not given.evidence.has_factors:
         return log_total
-    uniform, normals = sobol_points(given.variables.shape[1], n_points)
+    uniform, normals = sobol_points(given.variables.shape[1], n_points, seed)
     picks = np.zeros((len(below), 1), dtype=np.intp)
     if len(members) > 1:  # One search serves all rows, each raised by its number.
         number = np.arange(len(below))[:, None]
@@ -89,7 +93,9 @@ def mechanism_posterior(
     posterior = np.empty((len(evidence.anchor), len(target.classes)))
 
     def estimate(rows: np.ndarray, n_points: int) -> np.ndarray:
-        inputs, weights = _draw_inputs(latent, evidence, rows, n_inputs, n_points)
+        inputs, weights = _draw_inputs(
+            latent, evidence, rows, n_inputs, n_points, accuracy.seed
+        )
         chances = target.posterior(inputs).T.reshape(-1, len(rows), n_points)
         sums = _by_run(chances if weights is None else chances * weights).swapaxes(0, 1)
         posterior[rows], error = _ratio(sums, sums.sum(axis=1))
@@ -110,7 +116,9 @@ def mechanism_responses(
     parts: list[Components] = []
 
     def estimate(rows: np.ndarray, n_points: int) -> np.ndarray:
-        inputs, weights = _draw_inputs(latent, evidence, rows, n_inputs, n_points)
+        inputs, weights = _draw_inputs(
+            latent, evidence, rows, n_inputs, n_points, accuracy.seed
+        )
         (part,) = target.conditional(inputs).parts
         center = part.center.reshape(len(rows), n_points)
         scale = np.broadcast_to(part.scale, part.center.shape).reshape(center.shape)
@@ -135,11 +143,16 @@ def _mechanism_width(n_cells: int) -> Callable[[int, int], int]:
 
 
 def _draw_inputs(
-    latent: Latent, evidence: Evidence, rows: np.ndarray, n_inputs: int, n_points: int
+    latent: Latent,
+    evidence: Evidence,
+    rows: np.ndarray,
+    n_inputs: int,
+    n_points: int,
+    seed: int,
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Return possible clean inputs, row after row, and their weights if they differ."""
     given = Conditioned(latent, 0, evidence, rows)
-    _, normals = sobol_points(given.variables.shape[1], n_points)
+    _, normals = sobol_points(given.variables.shape[1], n_points, seed)
     points, log_weights = given.draw(np.zeros((len(rows), 1), dtype=np.intp), normals)
     first = latent.n_variables - n_inputs
     known = evidence.known[rows]

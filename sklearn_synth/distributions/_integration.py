@@ -30,18 +30,20 @@ def integrate_unit_cube(
     """
     engines = [qmc.Sobol(n_dims, bits=_BITS, seed=i) for i in range(_N_SCRAMBLINGS)]
 
-    def add_up(engine: qmc.Sobol) -> Any:
+    def add_up(engine: qmc.Sobol, size: int) -> Any:
         # Off the faces of the cube, where normal quantiles are infinite.
-        unit = engine.random(_FIRST_ROUND) + 0.5 ** (_BITS + 1)
-        parts = blocks(_FIRST_ROUND, width)
+        unit = engine.random(size) + 0.5 ** (_BITS + 1)
+        parts = blocks(size, width)
         return sum(integrand(unit[rows]).sum(axis=0) for rows in parts)
 
     totals: Any = 0
     n_points = 0
     while True:
-        for _ in range(max(n_points // _FIRST_ROUND, 1)):
-            totals += np.array([add_up(engine) for engine in engines])
-            n_points += _FIRST_ROUND
+        n_new = max(n_points, _FIRST_ROUND)
+        size = min(n_new, 2**14 if n_dims <= 32 else _FIRST_ROUND)
+        for _ in range(n_new // size):
+            totals += np.array([add_up(engine, size) for engine in engines])
+        n_points += n_new
         means = totals / n_points
         mean = means.mean(axis=0)
         if n_points >= _LAST_ROUND or not np.isfinite(mean).all():

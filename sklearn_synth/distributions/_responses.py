@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 _N_BISECTIONS = 24
+_NEAR_ENOUGH = 1e-7  # as a normal score
 
 
 class StandardNormal:
@@ -35,11 +36,6 @@ class Components(NamedTuple):
 
     def means(self) -> np.ndarray:
         return self.center + self.scale * self.error.mean()
-
-    def chance_below(self, y: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            errors = (y[self.rows, None] - self.center) / np.maximum(self.scale, 1e-300)
-            return self.error.cdf(errors)
 
 
 @dataclass(frozen=True)
@@ -71,14 +67,36 @@ class Responses:
         )
 
     def quantile(self, level: float) -> np.ndarray:
-        """Bisect between the lowest and the highest quantile of the components."""
+        """Search between the lowest and the highest quantile of the components."""
         low, high = np.full(self.n_rows, np.inf), np.full(self.n_rows, -np.inf)
         for part in self.parts:
             quantiles = part.center + part.scale * part.error.ppf(level)
             low[part.rows] = np.minimum(low[part.rows], quantiles.min(axis=1))
             high[part.rows] = np.maximum(high[part.rows], quantiles.max(axis=1))
-        for _ in range(_N_BISECTIONS if (low < high).any() else 0):
-            middle = (low + high) / 2
-            below = self._expect(lambda part, y=middle: part.chance_below(y)) < level
-            low, high = np.where(below, middle, low), np.where(below, high, middle)
+        precision = (high - low) / 2**_N_BISECTIONS
+        under, over = np.full(self.n_rows, -1.0), np.full(self.n_rows, 1.0)
+        for step in range(2 * _N_BISECTIONS):
+            if not (is_open := high - low > precision).any():
+                break
+            # As normal scores, chances are near a line. Halving ensures progress.
+            guess = low + (high - low) * (under / (under - over) if step % 2 else 0.5)
+            chance = self._chance_below(guess, is_open)
+            excess = ndtri(chance.clip(1e-300, 1 - 1e-16)) - ndtri(level)
+            is_low, is_high = is_open & (excess < 0), is_open & (excess >= 0)
+            under[is_low], over[is_high] = excess[is_low], excess[is_high]
+            is_found = is_open & (abs(excess) < _NEAR_ENOUGH)
+            low = np.where(is_low | is_found, guess, low)
+            high = np.where(is_high | is_found, guess, high)
         return high
+
+    def _chance_below(self, y: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        total = np.zeros(self.n_rows)
+        for part in self.parts:
+            own = wanted[part.rows]
+            rows = np.arange(self.n_rows)[part.rows][own]
+            cells = np.broadcast_arrays(part.center, part.scale, part.weights)
+            center, scale, weights = (each[own] for each in cells)
+            with np.errstate(over="ignore"):
+                errors = (y[rows, None] - center) / np.maximum(scale, 1e-300)
+            total[rows] += (weights * part.error.cdf(errors)).sum(axis=1)
+        return total

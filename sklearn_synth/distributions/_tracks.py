@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from sklearn_synth.distributions._evidence import Factor, Likelihood
 from sklearn_synth.distributions._steps import (
@@ -16,7 +17,9 @@ from sklearn_synth.distributions._steps import (
     Swaps,
 )
 
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
+# A rule for a standard normal. Even nodes follow a steep chance better than Gauss's do.
+_NODES = np.linspace(-4, 4, 25)
+_WEIGHTS = softmax(-0.5 * _NODES**2)
 
 
 @dataclass(eq=False)
@@ -102,17 +105,20 @@ class _Message(Likelihood):
     def before_noise(self, std: float) -> "_Message":
         """Average the factor over the noisy value, given all else."""
         total = float(np.hypot(std, self.std))
-        has_reading = ~np.isnan(self.reading)
+        has_reading, is_exact = ~np.isnan(self.reading), self.is_exact
 
         def factor(rows: np.ndarray, x: np.ndarray) -> np.ndarray:
+            # At an exact reading, the factor is the same whatever the clean value.
+            mean, soft = np.ones((len(rows), x.shape[1])), ~is_exact[rows]
+            rows, x = rows[soft], np.broadcast_to(x, mean.shape)[soft]
             gain = has_reading[rows, None] * (std / total) ** 2
             center = x + gain * np.nan_to_num(self.reading[rows, None] - x)
             spread = std * np.sqrt(1 - gain)
-            mean = sum(
+            mean[soft] = sum(
                 weight * self._factor(rows, center + node * spread)
-                for node, weight in zip(_NODES, _WEIGHTS / _WEIGHTS.sum(), strict=True)
+                for node, weight in zip(_NODES, _WEIGHTS, strict=True)
             )
-            return np.where(self.is_exact[rows, None], 1.0, mean)
+            return mean
 
         keys = [*self.keys, self.reading] if self.std else self.keys
         return replace(self, std=total, factor=factor, keys=keys)

@@ -4,7 +4,6 @@ Learning one more column lowers the best loss by the expected divergence between
 predictions with and without it. That is never negative, and needs no drawn labels.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.stats import qmc
 
 from sklearn_synth._progress import progress_bar
 from sklearn_synth.distributions._base import Distribution
+from sklearn_synth.distributions._channel import Channel
 from sklearn_synth.distributions._damaged import Damaged
 from sklearn_synth.distributions._hidden import ROUGH
 from sklearn_synth.distributions._responses import Responses
@@ -25,26 +25,26 @@ _LEAST_CHANCE = 1e-4
 
 def feature_importances(distribution: Distribution, method: str) -> np.ndarray:
     n_columns = distribution.n_features
-    predict = _predictor(distribution.map_features(_with_hidden_columns))
+    hidden = distribution.map_features(_with_hidden_columns)
+    summary: Any = Responses.mean if distribution.classes is None else np.asarray
+    tells = np.isin(np.arange(n_columns), _telling_columns(hidden))
     n_rows = 2**14 if n_columns <= 10 else 2**13
     unit = qmc.Sobol(2 * n_columns, seed=0).random(n_rows) + 2.0**-31
     X = distribution.rows_at(unit[:, :n_columns])
     # Shapley's values: each row loses its columns in an order of its own.
-    orders, rows = unit[:, n_columns:].argsort(axis=1), np.arange(n_rows)
-    importances, informed = np.zeros(n_columns), predict(X)
+    orders = unit[:, n_columns:].argsort(axis=1)
+    importances, informed = np.zeros(n_columns), hidden.evaluate(X, summary)
     with progress_bar("Importances", n_columns) as bar:
         for step in range(n_columns):
             columns = orders[:, step] if method == "shapley" else np.full(n_rows, step)
-            fewer = X.copy()
-            fewer[rows, columns] = np.nan
-            without = predict(fewer)
-            if without.ndim == 1:
-                rise = (informed - without) ** 2
-            else:
-                rise = divergence(informed, without, _LEAST_CHANCE)
-            importances += np.bincount(columns, rise, n_columns) / n_rows
-            if method == "shapley":
-                X, informed = fewer, without
+            if len(rows := np.flatnonzero(tells[columns])):
+                fewer = X[rows]
+                fewer[np.arange(len(rows)), columns[rows]] = np.nan
+                without = hidden.evaluate(fewer, summary)
+                rise = _rise_in_loss(informed[rows], without)
+                importances += np.bincount(columns[rows], rise, n_columns) / n_rows
+                if method == "shapley":
+                    X[rows], informed[rows] = fewer, without
             bar.update()
     return importances
 
@@ -60,6 +60,14 @@ def _with_hidden_columns(inner: Distribution) -> Distribution:
     return Damaged.of(inner, [gaps], accuracy=ROUGH)
 
 
-def _predictor(distribution: Distribution) -> Callable[[np.ndarray], np.ndarray]:
-    summary: Any = Responses.mean if distribution.classes is None else np.asarray
-    return lambda X: distribution.evaluate(X, summary)
+def _telling_columns(hidden: Any) -> list[int]:
+    while not isinstance(hidden, Damaged):  # Look beneath the damage to the target.
+        hidden = hidden.clean
+    assert isinstance(hidden.channel, Channel)
+    return hidden.channel.telling_columns
+
+
+def _rise_in_loss(informed: np.ndarray, without: np.ndarray) -> np.ndarray:
+    if without.ndim == 1:
+        return (informed - without) ** 2
+    return divergence(informed, without, _LEAST_CHANCE)

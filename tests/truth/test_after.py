@@ -1,6 +1,7 @@
 """Every generator and corruptor, on rows that the real corruptor damaged."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from sklearn.base import clone, is_classifier
 
 import sklearn_synth as synth
 from sklearn_synth.corruption._apply import apply_corruptor
-from sklearn_synth.distributions import _damaged
+from sklearn_synth.distributions import _damaged, _integration
 
 MIXED = {
     "income": stats.lognorm(0.8),
@@ -110,9 +111,17 @@ def applies(problem, chain):
     return not (problem == "curve" and steps & {"MAR", "rotation"})
 
 
-def truth_of(problem):
+def new_truth(problem):
     make, params = PROBLEMS[problem]
     return make(300, random_state=0, return_truth=True, **params)[-1]
+
+
+truth_of = cache(new_truth)
+
+
+@cache
+def clean_rows(problem):
+    return truth_of(problem).sample(4000, 0)
 
 
 def chain_for(truth, name):
@@ -160,14 +169,16 @@ def assert_calibrated(truth, X, y, error):
 def test_calibrated_on_rows_that_the_corruptor_damaged(problem, chain, monkeypatch):
     # These rows test the Bayes error to about 0.02, for which it needs few of its own.
     monkeypatch.setattr(_damaged, "_MAX_BATCHES", 1)
+    monkeypatch.setattr(_integration, "_STANDARD_ERROR", 1e-2)
     clean = truth_of(problem)
-    damaged = apply_corruptor(chain_for(clean, chain), *clean.sample(4000, 0))
+    damaged = apply_corruptor(chain_for(clean, chain), *clean_rows(problem))
     truth = clean.after(*damaged.corruptors)
     assert_calibrated(truth, damaged.X, damaged.y, truth.bayes_error_)
 
 
 @pytest.mark.parametrize("chain", [c for c in CHAINS if applies("tabular", c)])
-def test_unfitted_corruptors_give_a_truth_of_its_own_samples(chain):
+def test_unfitted_corruptors_give_a_truth_of_its_own_samples(chain, monkeypatch):
+    monkeypatch.setattr(_damaged, "_MAX_BATCHES", 2)  # The priors are tested to 0.04.
     clean = truth_of("tabular")
     corruptors = chain_for(clean, chain)
     truth = clean.after(corruptors)
@@ -186,7 +197,7 @@ def test_results_depend_on_nothing_but_the_row(problem):
         return truth.predict_proba(X) if is_classifier(truth) else truth.predict(X)
 
     np.random.seed(0)
-    truth, again = (truth_of(problem).after(NOISE, BY_VALUE) for _ in range(2))
+    truth, again = (new_truth(problem).after(NOISE, BY_VALUE) for _ in range(2))
     X, _ = truth.sample(200, random_state=0)
     expected = output(truth, X)
     for twin in (again, clone(truth), pickle.loads(pickle.dumps(truth))):

@@ -1,6 +1,7 @@
 """Damaged truths against closed forms, brute-force integrals and strong models."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
 import sklearn_synth as synth
+from sklearn_synth.distributions import _damaged
+from sklearn_synth.distributions._hidden import Accuracy
 
 PROBABILITY, ERROR_RATE = 0.003, 0.002  # the accuracy that the manual promises
 
@@ -84,6 +87,17 @@ def test_linear_gaussian_regression_has_the_closed_form():
     chances = np.where(np.isnan(patterns), 0.4, 0.6).prod(axis=1)
     expected = chances @ [moments(row)[1] for row in patterns]
     assert truth.bayes_error_ == pytest.approx(expected, rel=0.006)
+
+
+def test_the_errors_of_single_rows_cancel_in_an_average(monkeypatch):
+    """They would not if all rows were integrated with the same points."""
+    clean = truth_of(synth.make_friedman3, noise=0.1)
+    truth = clean.after(synth.GaussianNoise(0.5, relative=True), synth.MNARMasker(0.4))
+    X = truth._distribution.sample(64, np.random.default_rng(0))[0]
+    monkeypatch.setattr(_damaged.Damaged, "sample", lambda *_: (X, None))
+    monkeypatch.setattr(_damaged, "_MAX_BATCHES", 64)
+    finest = replace(truth._distribution, accuracy=Accuracy(0)).conditional(X)
+    assert truth.bayes_error_ == pytest.approx(finest.variance().mean(), rel=0.006)
 
 
 MARGINALS = {
