@@ -58,7 +58,7 @@ def class_posterior(
     def width(k: int, n_points: int) -> int:
         return (k + 1) * (len(latent.means) + k + n_points * evidence.has_factors)
 
-    _refine(evidence, estimate, width)
+    _refine(evidence, estimate, width, _N_POINTS)
     return posterior
 
 
@@ -101,7 +101,8 @@ def mechanism_posterior(
         posterior[rows], error = _ratio(sums, sums.sum(axis=1))
         return error <= accuracy.tolerance
 
-    _refine(evidence, estimate, _mechanism_width(n_inputs + len(target.classes)))
+    width = _mechanism_width(n_inputs + len(target.classes))
+    _refine(evidence, estimate, width, _N_POINTS)
     return posterior
 
 
@@ -173,7 +174,7 @@ def _refine(
     evidence: Evidence,
     estimate: Callable[[np.ndarray, int], np.ndarray],
     width: Callable[[int, int], int],
-    sizes: tuple[int, ...] = _N_POINTS,
+    sizes: tuple[int, ...],
 ) -> None:
     """Call `estimate` with ever more points on the rows that it has not called done."""
     n_soft = evidence.is_soft.sum(axis=1)

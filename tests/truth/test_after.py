@@ -11,7 +11,7 @@ from sklearn.base import clone, is_classifier
 
 import sklearn_synth as synth
 from sklearn_synth.corruption._apply import apply_corruptor
-from sklearn_synth.distributions import _damaged, _integration
+from sklearn_synth.distributions import _damaged, _hidden, _integration
 
 MIXED = {
     "income": stats.lognorm(0.8),
@@ -167,7 +167,8 @@ def assert_calibrated(truth, X, y, error):
     ("problem", "chain"), [(p, c) for p in PROBLEMS for c in CHAINS if applies(p, c)]
 )
 def test_calibrated_on_rows_that_the_corruptor_damaged(problem, chain, monkeypatch):
-    # These rows test the Bayes error to about 0.02, for which it needs few of its own.
+    # These rows test to about 0.02, so the integrals need not go to their last digit.
+    monkeypatch.setattr(_hidden, "_N_POINTS", (64, 256, 1024))
     monkeypatch.setattr(_damaged, "_MAX_BATCHES", 1)
     monkeypatch.setattr(_integration, "_STANDARD_ERROR", 1e-2)
     clean = truth_of(problem)
