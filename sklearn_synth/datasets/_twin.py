@@ -1,7 +1,7 @@
 """The marginals and rank correlations of a real table."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,16 +17,6 @@ from sklearn_synth.truth._schema import Schema
 _LEAST_ROWS = 10
 _FEW_LEVELS = 20
 _ID_NAME = re.compile(r"(^|[\W_])(id|ID|Id)$|[a-z](ID|Id)$")
-
-
-@dataclass(frozen=True, eq=False)
-class _PolarsSchema(Schema):
-    """Restores the dtypes that do not survive pandas, such as Enum and Date."""
-
-    native_dtypes: dict[str, Any] = field(default_factory=dict)
-
-    def decode(self, X: np.ndarray) -> Any:
-        return super().decode(X).cast(self.native_dtypes)
 
 
 def learn_table(table: Any) -> tuple[Copula, Schema]:
@@ -55,8 +45,6 @@ def learn_table(table: Any) -> tuple[Copula, Schema]:
         )
     spearman = pd.DataFrame(cells).rank().corr(min_periods=3).fillna(0).to_numpy()
     copula = Copula(marginals, latent_correlation(marginals, spearman))
-    if schema.container == "polars":
-        schema = _PolarsSchema(**vars(schema), native_dtypes=dict(table.schema))
     return copula, replace(schema, has_gaps=False)
 
 

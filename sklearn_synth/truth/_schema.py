@@ -28,6 +28,8 @@ class Schema:
     dtypes: dict[int, Any] = field(default_factory=dict)  # of all but plain floats
     levels: dict[int, pd.Index] = field(default_factory=dict)
     has_gaps: bool = False
+    #: Some of these do not survive pandas, such as Enum and Date.
+    polars_dtypes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def numeric(
@@ -53,7 +55,10 @@ class Schema:
             elif table.kinds[j] == "category":
                 levels[j] = pd.Categorical(column).categories
         has_gaps = bool(frame.isna().any(axis=None))
-        return cls(frame.shape[1], container, table.names, dtypes, levels, has_gaps)
+        native = dict(X.schema) if container == "polars" else {}
+        return cls(
+            table.shape[1], container, table.names, dtypes, levels, has_gaps, native
+        )
 
     @property
     def names(self) -> list[Any]:
@@ -71,9 +76,9 @@ class Schema:
         if self.container == "array":
             return frame.to_numpy(copy=True)
         frame.columns = self.names
-        return (
-            frame if self.container == "pandas" else nw.from_native(frame).to_polars()
-        )
+        if self.container == "pandas":
+            return frame
+        return nw.from_native(frame).to_polars().cast(self.polars_dtypes)
 
     def decode_target(self, y: np.ndarray) -> Any:
         if self.container == "array":

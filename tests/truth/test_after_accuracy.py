@@ -324,6 +324,18 @@ def test_every_container_of_damaged_rows_gives_the_same_result():
         assert_allclose(truth.predict_proba(other), truth.predict_proba(X))
 
 
+def test_a_polars_twin_keeps_its_dtypes_after_damage():
+    dtypes = {"size": pl.Enum(["s", "l"]), "day": pl.Date, "count": pl.Int16}
+    rng = np.random.default_rng(0)
+    columns = rng.choice(["s", "l"], 50), *rng.integers(5, size=(2, 50))
+    table = pl.DataFrame(dict(zip(dtypes, columns, strict=True))).cast(dtypes)
+    clean = truth_of(synth.make_tabular, features=table)
+    truth = clean.after(synth.CategorySwapper(0.2), synth.MNARMasker(0.2))
+    X, _ = truth.sample(20, random_state=0)
+    assert X.schema == dtypes
+    assert_allclose(truth.predict_proba(X).sum(axis=1), 1)
+
+
 def test_memory_does_not_grow_with_the_rows():
     clean = truth_of(synth.make_tabular, features=4, correlation=0.5, signal="linear")
     truth = clean.after(synth.MCARMasker(0.1))

@@ -78,6 +78,25 @@ def test_polars_stays_polars():
     assert_allclose(y, X["a"] + (X["b"] == "u"))
 
 
+def test_polars_keeps_the_dtypes_that_pandas_lacks():
+    dtypes = {"size": pl.Enum(["s", "m", "l"]), "day": pl.Date, "count": pl.Int16}
+
+    def sample_X(n, rng):
+        columns = {
+            "size": rng.choice(["s", "l"], n),
+            "day": rng.integers(20_000, size=n),
+            "count": pl.Series(rng.choice([1, 2, np.nan], n)).fill_nan(None),
+        }
+        return pl.DataFrame(columns).cast(dtypes)
+
+    truth = RegressionTruth.from_functions(
+        sample_X, lambda X: X["day"].dt.weekday() + X["count"].fill_null(0), noise=0
+    )
+    X, y = truth.sample(30, random_state=0)
+    assert X.schema == dtypes
+    assert_allclose(y, X["day"].dt.weekday() + X["count"].fill_null(0))
+
+
 def test_a_spread_that_varies_counts_in_the_bayes_error():
     truth = RegressionTruth.from_functions(uniform, first, lambda X: 0.3 + X[:, 1])
     assert truth.bayes_error_ == pytest.approx(0.8**2 + 1 / 12, rel=2e-3)
