@@ -86,3 +86,9 @@ def test_a_faulty_function_is_named(library, func, column, message):
     frame = library.DataFrame({"n": [1, 2, 3], "t": ["a", "b", "c"]})
     with pytest.raises(ValueError, match=message):
         FunctionCorruptor(func, columns=column).fit_transform(frame)
+
+
+def test_narrow_integers_do_not_wrap_around():
+    X = np.array([[3], [100]], np.uint8)
+    result = FunctionCorruptor(lambda values, rng: values * 100 - 400).fit_transform(X)
+    assert result.ravel().tolist() == [-100, 9600]

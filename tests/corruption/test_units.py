@@ -109,3 +109,17 @@ def test_decimals_stay_numbers():
 )
 def test_only_an_explicit_control_changes_nothing(params, expected):
     assert UnitError(1, **params).fit_transform([[2]]).item() == expected
+
+
+@pytest.mark.parametrize(
+    ("X", "offset", "message"),
+    [
+        (np.zeros((9, 1)), None, "no value that"),
+        (np.full((9, 1), 1.7e9, np.float32), 1, "no value that"),
+        (pd.Series(TIMES), "5", "no value that"),
+        (np.full((9, 1), 2**60), 1000, "floats round"),
+    ],
+)
+def test_a_column_that_would_not_change_as_asked_is_refused(X, offset, message):
+    with pytest.raises(ValueError, match=message):
+        UnitError(offset=offset).fit(X)

@@ -25,7 +25,7 @@ class FunctionCorruptor(ValueCorruptor):
     func : callable
         ``func(values, rng)`` gets the picked cells of one column, in a random order and
         without gaps, and a NumPy ``Generator``. It returns a new value for each, or one
-        for all. Numbers come in the column's dtype, text as objects, dates as
+        for all. Numbers come as floats or 64-bit integers, text as objects, dates as
         ``datetime64`` in UTC. They must stay of that kind, but integers may turn into
         floats, and None or NaN makes a gap.
     rate : float, default=1.0
@@ -81,8 +81,11 @@ class FunctionCorruptor(ValueCorruptor):
         # In the order of their draws, the cells of a lower rate come first.
         order = np.argsort(draws.bits(rows, column.positions)[:, 0], kind="stable")
         rng = draws.generator(rows[order[0]], column.positions[0])
+        cells = column.labels(rows[order])
+        if cells.dtype.kind in "iu" and cells.itemsize < 8:  # These would wrap around.
+            cells = cells.astype(np.int64)
         try:
-            returned = self.func(column.labels(rows[order]), rng)
+            returned = self.func(cells, rng)
         except Exception as error:
             error.add_note(
                 f"FunctionCorruptor called func on column {column.positions[0]}, which "

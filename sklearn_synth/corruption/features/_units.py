@@ -38,7 +38,7 @@ class UnitError(ValueCorruptor):
     columns : int, str, slice, array-like or callable, default=None
         The columns to corrupt, as :class:`~sklearn.compose.ColumnTransformer` takes
         them. By default, all dates and durations if `offset` is a length of time, and
-        otherwise all numeric ones (not booleans).
+        otherwise all numeric ones (not booleans) that it can change.
     apply_to : {"both", "train", "test"}, default="both"
         "train" corrupts in `fit_transform` only, "test" in `transform` only.
     random_state : int, RandomState, Generator or None, default=None
@@ -102,6 +102,11 @@ class UnitError(ValueCorruptor):
             raise UnsuitableColumn(
                 "holds dates or durations (give `offset` as a time, such as '1D')"
             )
+        if len(column.too_large_for_floats()):
+            raise UnsuitableColumn("holds integers above 2**53, which floats round")
+        is_control = (self._factor, self._offset) == (1, 0)
+        if not is_control and not self._eligible(column).any():
+            raise UnsuitableColumn("has no value that this factor and offset change")
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         changes = dict(self._changes(table, draws))
@@ -121,7 +126,8 @@ class UnitError(ValueCorruptor):
     def _eligible(self, cells: Block) -> np.ndarray:
         old = cells.numbers()
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.isfinite(old) & (old * self._factor + self._offset != old)
+            new = (old * self._factor + self._offset).astype(cells.float_dtype)
+        return np.isfinite(old) & (new != old)
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
         old = column.values[rows, 0].astype(np.float64)
@@ -137,7 +143,7 @@ class UnitError(ValueCorruptor):
 
 def _microseconds(offset: Any) -> float:
     try:
-        return float(pd.Timedelta(offset) // pd.Timedelta(1, "us"))
+        return pd.Timedelta(offset) / pd.Timedelta(1, "us")
     except ValueError as error:
         raise ValueError(
             f"offset should be a number, or a time such as '1D', got {offset!r}."
