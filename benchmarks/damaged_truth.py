@@ -11,7 +11,7 @@ from sklearn.impute import IterativeImputer
 
 import sklearn_synth as synth
 from benchmarks._harness import Ratio, peak_bytes, race, seconds, versus
-from sklearn_synth.distributions._hidden import Accuracy
+from sklearn_synth.distributions.damage._hidden import Accuracy
 
 N_ROWS = 10_000
 SIGNALS = ("additive", "linear", "interactions", "trees", "network")

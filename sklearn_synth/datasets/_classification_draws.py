@@ -14,7 +14,7 @@ from sklearn_synth._shares import check_numbers
 from sklearn_synth._validation import check_size
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._clusters import Clusters
-from sklearn_synth.distributions._noisy_target import LabelNoise
+from sklearn_synth.distributions.damage._noisy_target import LabelNoise
 
 _N_CHECKED = 50
 

@@ -15,13 +15,13 @@ from sklearn_synth._random import derive_seed
 from sklearn_synth.corruption._apply import apply_corruptor, flatten
 from sklearn_synth.corruption.target._transitions import check_transition_matrix
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._damaged import Damaged
-from sklearn_synth.distributions._noisy_target import (
+from sklearn_synth.distributions.damage._damaged import Damaged
+from sklearn_synth.distributions.damage._noisy_target import (
     ClassSelection,
     Contamination,
     LabelNoise,
 )
-from sklearn_synth.distributions._steps import NoAnswer, Noise, Selection
+from sklearn_synth.distributions.damage._steps import NoAnswer, Noise, Selection
 from sklearn_synth.truth._schema import Schema
 from sklearn_synth.truth._translation import TRANSLATIONS, Pilot, Untranslatable
 

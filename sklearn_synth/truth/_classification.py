@@ -13,7 +13,7 @@ from sklearn.utils import column_or_1d
 from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth.distributions._mechanism import Labels, Mechanism
-from sklearn_synth.distributions._noisy_target import LabelNoise
+from sklearn_synth.distributions.damage._noisy_target import LabelNoise
 from sklearn_synth.truth._after import uniform_flips
 from sklearn_synth.truth._base import Truth
 from sklearn_synth.truth._user_functions import UserPosterior, user_features

@@ -11,11 +11,11 @@ from scipy.stats import qmc
 
 from sklearn_synth._progress import progress_bar
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._channel import Channel
-from sklearn_synth.distributions._damaged import Damaged
-from sklearn_synth.distributions._hidden import ROUGH
 from sklearn_synth.distributions._responses import Responses
-from sklearn_synth.distributions._steps import DrivenGaps, Gaps, NoAnswer
+from sklearn_synth.distributions.damage._channel import Channel
+from sklearn_synth.distributions.damage._damaged import Damaged
+from sklearn_synth.distributions.damage._hidden import ROUGH
+from sklearn_synth.distributions.damage._steps import DrivenGaps, Gaps, NoAnswer
 from sklearn_synth.truth._excess import divergence
 
 _NAME = "feature_importances"

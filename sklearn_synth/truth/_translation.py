@@ -10,7 +10,7 @@ import pandas as pd
 
 from sklearn_synth import corruption
 from sklearn_synth.corruption._apply import apply_corruptor
-from sklearn_synth.distributions._steps import (
+from sklearn_synth.distributions.damage._steps import (
     Appended,
     Curve,
     DrivenGaps,

@@ -11,7 +11,8 @@ from sklearn.base import clone, is_classifier
 
 import sklearn_synth as synth
 from sklearn_synth.corruption._apply import apply_corruptor
-from sklearn_synth.distributions import _damaged, _hidden, _integration
+from sklearn_synth.distributions import _integration
+from sklearn_synth.distributions.damage import _damaged, _hidden
 
 MIXED = {
     "income": stats.lognorm(0.8),

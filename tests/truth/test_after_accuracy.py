@@ -16,8 +16,8 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
 import sklearn_synth as synth
-from sklearn_synth.distributions import _damaged
-from sklearn_synth.distributions._hidden import Accuracy
+from sklearn_synth.distributions.damage import _damaged
+from sklearn_synth.distributions.damage._hidden import Accuracy
 
 PROBABILITY, ERROR_RATE = 0.003, 0.002  # the accuracy that the manual promises
 

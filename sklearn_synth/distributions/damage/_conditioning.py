@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import qmc
 
-from sklearn_synth.distributions._evidence import Evidence
 from sklearn_synth.distributions._latent import Latent
+from sklearn_synth.distributions.damage._evidence import Evidence
 
 
 @lru_cache(maxsize=64)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._channel import Channel
 from sklearn_synth.distributions._counts import sample_accepted
 from sklearn_synth.distributions._drift import Drift
-from sklearn_synth.distributions._hidden import FINE, ROUGH, Accuracy
-from sklearn_synth.distributions._steps import (
+from sklearn_synth.distributions.damage._channel import Channel
+from sklearn_synth.distributions.damage._hidden import FINE, ROUGH, Accuracy
+from sklearn_synth.distributions.damage._steps import (
     Appended,
     Linear,
     NoAnswer,

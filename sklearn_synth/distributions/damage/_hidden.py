@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_synth.distributions._conditioning import Conditioned, sobol_points
-from sklearn_synth.distributions._evidence import Evidence
 from sklearn_synth.distributions._latent import Latent
 from sklearn_synth.distributions._mechanism import Labels, Response
 from sklearn_synth.distributions._responses import Components
+from sklearn_synth.distributions.damage._conditioning import Conditioned, sobol_points
+from sklearn_synth.distributions.damage._evidence import Evidence
 
 _N_POINTS = (64, 256, 1024, 4096, 16384)
 # The spread between so many runs of the points gives the standard error. It tends to

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_synth.distributions import _hidden
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._evidence import Evidence
 from sklearn_synth.distributions._mechanism import Labels, Mechanism
 from sklearn_synth.distributions._responses import Responses
-from sklearn_synth.distributions._steps import (
+from sklearn_synth.distributions.damage import _hidden
+from sklearn_synth.distributions.damage._evidence import Evidence
+from sklearn_synth.distributions.damage._steps import (
     Appended,
     Driven,
     DrivenGaps,
@@ -30,7 +30,7 @@ from sklearn_synth.distributions._steps import (
     find_intact,
     find_lossy,
 )
-from sklearn_synth.distributions._tracks import Track
+from sklearn_synth.distributions.damage._tracks import Track
 
 MAX_COLUMNS = 2000
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from sklearn_synth.distributions._evidence import Factor, Likelihood
-from sklearn_synth.distributions._steps import (
+from sklearn_synth.distributions.damage._evidence import Factor, Likelihood
+from sklearn_synth.distributions.damage._steps import (
     Driven,
     DrivenGaps,
     Gaps,
