@@ -78,8 +78,10 @@ class FunctionCorruptor(ValueCorruptor):
         return np.array(list(self._learn_each(table, candidates, _flat, any_text=True)))
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
-        # In the order of their draws, the cells of a lower rate come first.
-        order = np.argsort(draws.bits(rows, column.positions)[:, 0], kind="stable")
+        # In the order of their draws, the cells of a lower rate come first. With its
+        # place in the low bits of each key, a plain sort does for a stable argsort.
+        keys = draws.bits(rows, column.positions)[:, 0].astype(np.uint64) << 32
+        order = np.sort(keys | np.arange(len(rows), dtype=np.uint64)).astype(np.uint32)
         rng = draws.generator(rows[order[0]], column.positions[0])
         cells = column.labels(rows[order])
         if cells.dtype.kind in "iu" and cells.itemsize < 8:  # These would wrap around.

@@ -81,6 +81,8 @@ class MNARMasker(Masker):
     def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
         candidates = super()._learn(table, candidates)
         self._rankings = self._learn_each(table, candidates, _rank_ordered)
+        # Columns without ties or gaps all have the same bins, so one solution serves.
+        solved: dict[bytes, np.ndarray] = {}
         self._bin_chances = {}
         for position, column in self._rankings.items():
             weights = column.ranking.counts
@@ -88,8 +90,10 @@ class MNARMasker(Masker):
                 cells = table.column(position)
                 bins = column.bins(cells, np.flatnonzero(self._eligible(cells)))
                 weights = np.bincount(bins, minlength=len(weights))
-            chances = column.ranking.chances(self.rate, self.strength, weights)
-            self._bin_chances[position] = chances
+            key = column.ranking.counts.tobytes() + weights.tobytes()
+            if key not in solved:
+                solved[key] = column.ranking.chances(self.rate, self.strength, weights)
+            self._bin_chances[position] = solved[key]
         return np.array(list(self._rankings))
 
     def _chances(self, table: Table) -> np.ndarray:

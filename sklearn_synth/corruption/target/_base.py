@@ -1,6 +1,7 @@
 """The base of the corruptors that change y."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,12 @@ class TargetCorruptor(Sampler):
 
     def _write(self, table: Table, new: np.ndarray, mask: np.ndarray) -> Any:
         """Return the new values in a frame or series like the table's."""
+        if new.dtype.kind in "biuf" and "category" not in table.kinds:
+            blocks = [
+                replace(b, values=new[b.index].astype(b.values.dtype, copy=False))
+                for b in table.select()
+            ]
+            return table.with_numbers(blocks)
         changed = enumerate(map(np.flatnonzero, mask.T))
         return table.with_values({j: (r, new[r, j]) for j, r in changed if len(r)})
 

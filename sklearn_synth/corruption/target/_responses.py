@@ -108,13 +108,18 @@ class ResponseContaminator(TargetCorruptor):
         order = _by_leverage(X, keys) if self.mechanism == "leverage" else keys
         mask = np.zeros(y.shape, dtype=bool)
         for j in np.flatnonzero(shifts):
-            present = np.flatnonzero(~np.isnan(responses[:, j]))
-            rows = present[lowest(order[present], count_of(self.rate, len(present)))]
+            rows = self._choose(order, present=~np.isnan(responses[:, j]))
             signs = np.where(keys[rows] & 1, 1, -1) if self.symmetric else 1
             responses[rows, j] = _shifted(responses[rows, j], signs * shifts[j])
             mask[rows, j] = True
         self.shift_ = shifts if len(shifts) > 1 else float(shifts[0])
         return responses, mask
+
+    def _choose(self, order: np.ndarray, present: np.ndarray) -> np.ndarray:
+        if present.all():
+            return lowest(order, count_of(self.rate, len(order)))
+        rows = np.flatnonzero(present)
+        return rows[lowest(order[rows], count_of(self.rate, len(rows)))]
 
     def _shifts(self, y: np.ndarray) -> np.ndarray:
         if isinstance(self.shift, str):
