@@ -63,8 +63,8 @@ class FunctionCorruptor(ValueCorruptor):
         self,
         func: Callable[[np.ndarray, np.random.Generator], Any],
         rate: float = 1.0,
-        *,
         columns: Any = None,
+        *,
         apply_to: str = "both",
         random_state: RandomStateLike = None,
     ) -> None:

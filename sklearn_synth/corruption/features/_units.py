@@ -69,9 +69,9 @@ class UnitError(ValueCorruptor):
     def __init__(
         self,
         rate: float = 0.1,
-        *,
         factor: float | None = None,
         offset: Any = None,
+        *,
         columns: Any = None,
         apply_to: str = "both",
         random_state: RandomStateLike = None,

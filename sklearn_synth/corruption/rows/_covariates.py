@@ -70,9 +70,9 @@ class CovariateShift(RowCorruptor):
     def __init__(
         self,
         strength: float = 1.5,
-        *,
         depends_on: Any = None,
         keep: float = 0.5,
+        *,
         random_state: RandomStateLike = None,
     ) -> None:
         self.strength = strength
