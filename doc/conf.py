@@ -35,16 +35,18 @@ numpydoc_show_class_members = False
 # of whatever makes them.
 autosummary_context = {
     "makers": {
+        "Audit": ["audit"],
         "Comparison": ["compare_models"],
         "Curve": ["robustness_curve", "difficulty_curve"],
         "Dataset": ["Recipe", "load_dataset"],
         "Pipeline": ["make_pipeline"],
         "RegressionTruth": ["make_curve", "make_friedman1", "make_time_series"],
+        "Study": ["run_study"],
     }
 }
 
 SECTIONS = ["teach", "research", "ship"]
-# These open their sections, in this order; other examples follow by name.
+# The order within each section; examples that are not listed follow by name.
 ORDER = """
     catalogue bayes_error noise_level clusters model_comparison radius_feature
     calibration feature_roles mixed_table multiple_outputs margin kernels epsilon_tube
