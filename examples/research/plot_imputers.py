@@ -64,15 +64,14 @@ for (name, masker), ax in zip(maskers.items(), axes, strict=True):
 # An imputer learns from data, so it belongs in the pipeline. The metric compares what
 # it fills in with the clean test rows. "Bayes" is the best model for rows with those
 # gaps.
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.linear_model import LogisticRegression
 
 from sklearn_synth import make_pipeline, run_study
 
 imputers = {
     "mean": SimpleImputer(),
-    "regression": IterativeImputer(LinearRegression(), tol=0.05, max_iter=30),
+    "20 neighbours": KNNImputer(n_neighbors=20),
     "mean, gaps flagged": SimpleImputer(add_indicator=True),
 }
 
@@ -89,13 +88,14 @@ study = run_study(
         for name, step in imputers.items()
     },
     make_tabular,
-    params=problem,
+    params=problem | {"n_samples": 500},
     corruptors={"gaps": MCARMasker()},
     apply_to="both",
     grid={"gaps": maskers, "gaps__rate": [0.1, 0.3, 0.5]},
     metrics=[imputation_error],
     scoring="accuracy",
     n_repeats=3,
+    n_test=1000,
     random_state=0,
 )
 print(study)
@@ -107,9 +107,9 @@ plt.show()
 
 # %%
 # At the top, the two mean imputers fill in the same values. Under MAR these are further
-# off than under MCAR, but feature 0 explains which rows are hit, so the regression
-# repairs that. Under MNAR every imputer is far off: the values that remain are the low
-# ones, and nothing in the table says so.
+# off than under MCAR, but feature 0 explains which rows are hit, so the neighbours
+# repair most of that. Under MNAR every imputer is far off: the values that remain are
+# the low ones, and nothing in the table says so.
 #
 # Below, better imputations buy almost no accuracy under MCAR and MAR, where all three
 # pipelines are at the ceiling. Under MNAR the ceiling hardly falls, because a gap says

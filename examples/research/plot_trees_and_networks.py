@@ -52,6 +52,7 @@ plt.show()
 
 # %%
 # With the columns as they were made, the trees win, and sixteen useless ones hardly
-# trouble them, while the network loses several points. A rotation reverses the order:
-# the network is nearly indifferent to it, and the trees lose over ten points. Their
-# advantage belongs to the axes, not to the problem.
+# trouble them, while the network loses a few points. A rotation reverses the order: the
+# trees lose over ten points, so their advantage belongs to the axes and not to the
+# problem. The network is indifferent to it on four columns. Among twenty it loses too,
+# though less, since it can no longer ignore the useless ones one by one.

@@ -40,7 +40,7 @@ from sklearn.calibration import calibration_curve
 errors = {}
 fig, axes = plt.subplots(2, 2, figsize=(8.5, 7), layout="constrained")
 for ax, (name, probability) in zip(axes.flat, predicted.items(), strict=False):
-    share, mean = calibration_curve(y_test, probability, n_bins=10)
+    share, mean = calibration_curve(y_test, probability, n_bins=10, strategy="uniform")
     errors[name] = {
         "by bin": np.abs(share - mean).mean(),
         "by row": np.abs(posterior - probability).mean(),

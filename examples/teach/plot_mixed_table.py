@@ -42,9 +42,9 @@ print(channels.round(3))
 #
 # Estimated effects against true ones
 # -----------------------------------
-# We drop the level of each column whose effect is zero, so that the coefficients of an
-# unpenalised logistic regression estimate the effects themselves. Then we fit it to 30
-# fresh tables of each of two sizes.
+# We drop the level of each column whose effect is zero, so that the coefficients of a
+# logistic regression estimate the effects themselves; its default penalty is slight on
+# so many rows. Then we fit it to 30 fresh tables of each of two sizes.
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
@@ -58,7 +58,7 @@ encoder = make_column_transformer(
     remainder="passthrough",
     verbose_feature_names_out=False,
 )
-model = make_pipeline(encoder, LogisticRegression(C=1e6))
+model = make_pipeline(encoder, LogisticRegression())
 
 
 def estimate(n_samples, seed):

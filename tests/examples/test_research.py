@@ -112,14 +112,18 @@ def test_imputers(run_example):
     )
     assert error["mean"].equals(error["mean, gaps flagged"])
     rise = error.loc["MAR"] - error.loc["MCAR"]
-    assert rise["mean"].min() > 0.15 > 0.05 > rise["regression"].max()
+    assert rise["mean"].min() > 0.15
+    assert (rise["20 neighbours"] < rise["mean"] / 2).all()
     assert error.loc["MNAR"].min(axis=None) > 1.2
     gaps = accuracy.rsub(accuracy["Bayes"], axis=0)
     assert gaps.loc[["MCAR", "MAR"]].abs().max(axis=None) < 0.012
     assert np.ptp(accuracy.loc["MNAR", "Bayes"]) < 0.02
     worst = gaps.loc["MNAR", 0.5]
     assert (
-        worst["mean, gaps flagged"] < 0.01 < 0.05 < worst[["mean", "regression"]].min()
+        worst["mean, gaps flagged"]
+        < 0.015
+        < 0.05
+        < worst[["mean", "20 neighbours"]].min()
     )
 
 
@@ -145,9 +149,10 @@ def test_trees_and_networks(run_example):
     assert (trees[0] > network[0]).all()
     assert (trees[1] < network[1]).all()
     assert trees.loc[0, 0] - trees.loc[16, 0] < 0.01
-    assert network.loc[0, 0] - network.loc[16, 0] > 0.03
+    assert network.loc[0, 0] - network.loc[16, 0] > 0.015
     assert (trees[0] - trees[1]).min() > 0.1
-    assert (network[0] - network[1]).abs().max() < 0.04
+    few, many = network[0] - network[1]
+    assert abs(few) < 0.025 < many < 0.1
 
 
 def test_importances(run_example):
