@@ -122,7 +122,6 @@ def apply_corruptor(
     *,
     fit: bool = True,
     ignore_apply_to: bool = False,
-    keys: np.ndarray | None = None,
 ) -> Corrupted:
     """Corrupt X and y. Neither they nor the corruptor are modified.
 
@@ -130,9 +129,6 @@ def apply_corruptor(
     the corruptor must be fitted, and the rows count as test data. A sampler has nothing
     like ``transform``, so a clone of it runs on the rows in both cases; to leave test
     targets clean, pass only the steps that are no samplers.
-
-    Our corruptors of features draw their random numbers from each row's values. With
-    `keys`, a distinct uint64 for each row, they draw from those instead.
     """
     chain, rows = flatten(corruptor), np.arange(count_rows(X))
     if fit:
@@ -141,15 +137,27 @@ def apply_corruptor(
     steps = []
     for single in chain:
         if is_sampler(single):
-            step = _resample(single if fit else clone(single), X, y)
-        else:
-            if ignore_apply_to and hasattr(single, "apply_to"):
-                single = copy.copy(single)
-                single.apply_to = "both"
-            step = _transform(single, X, y, fit, None if keys is None else keys[rows])
+            single = single if fit else clone(single)
+        elif ignore_apply_to and hasattr(single, "apply_to"):
+            single = copy.copy(single)
+            single.apply_to = "both"
+        step = apply_step(single, X, y, fit)
         X, y, rows = step.X, step.y, rows[step.rows]
         steps.append(step)
     return Corrupted(X, y, rows, steps)
+
+
+def apply_step(
+    single: Any, X: Any, y: Any, fit: bool = True, keys: np.ndarray | None = None
+) -> Step:
+    """Apply a single corruptor, which is fitted in place.
+
+    Our corruptors of features draw their random numbers from each row's values. With
+    `keys`, a distinct uint64 for each row, they draw from those instead.
+    """
+    if is_sampler(single):
+        return _resample(single, X, y)
+    return _transform(single, X, y, fit, keys)
 
 
 def _resample(sampler: Any, X: Any, y: Any) -> Step:

@@ -1,6 +1,7 @@
 """The pictures of curves and studies."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -117,7 +118,9 @@ def _draw_models(
         rows = table[table["model"] == name].set_index("level").reindex(levels)
         mean, spread = rows[["mean", "spread"]].to_numpy(float)[order].T
         mean = -mean if _is_negated(measure) else mean
-        style: dict[str, Any] = styles[name] | {"label": shorten(name)}
+        style: dict[str, Any] = styles[name] | {
+            "label": textwrap.fill(shorten(name), 30)
+        }
         x = positions[order]
         low, high = mean - spread, mean + spread
         if _are_numbers(levels):

@@ -22,6 +22,15 @@ def is_truth(model: Any) -> bool:
     return isinstance(model, ClassificationTruth | RegressionTruth)
 
 
+class TruthPredictions(Predictions):
+    """Labels come from the probabilities, whose integrals are slow after damage."""
+
+    def _compute(self, method: str) -> Any:
+        if method == "predict" and isinstance(self.model, ClassificationTruth):
+            return _likeliest(self, {})
+        return super()._compute(method)
+
+
 class Ceiling:
     """A truth on the test rows of one fold and condition.
 
@@ -33,9 +42,10 @@ class Ceiling:
         self.clean_truth, self.refusal = truth, None
         try:
             after = truth.after(*test.corruptors) if test.corruptors else truth
-            self.predictions = Predictions(after, test.part.X, test.part.y)
+            self.predictions = TruthPredictions(after, test.part.X, test.part.y)
         except NotImplementedError as error:
-            self.predictions, self.refusal = Predictions(truth, *clean[:2]), str(error)
+            self.predictions = TruthPredictions(truth, clean.X, clean.y)
+            self.refusal = str(error)
 
     @property
     def truth(self) -> Any:

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn_synth._frames import count_rows, stack, take_rows
 from sklearn_synth._random import derive_seed, resolve_seed
 from sklearn_synth.corruption import MARMasker, MNARMasker
-from sklearn_synth.corruption._apply import Step, apply_corruptor, flatten, is_sampler
+from sklearn_synth.corruption._apply import Step, apply_step, flatten, is_sampler
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._seeding import walk
@@ -33,14 +33,6 @@ class Side(NamedTuple):
     def after(self, step: Step) -> "Side":
         part = Part(step.X, step.y, take_rows(self.part.groups, step.rows))
         return Side(part, self.rows[step.rows], [*self.corruptors, step.corruptor])
-
-
-class Damaged(NamedTuple):
-    """Both sides of a fold, and the columns of realised rates."""
-
-    train: Side
-    test: Side
-    rates: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -72,16 +64,18 @@ class Damage:
         """Return clones of the steps of each corruptor, set as in one condition."""
         chains = {}
         for name, corruptor in self.corruptors.items():
-            chain = as_estimator(values.get(name, corruptor))
+            chain = _as_estimator(values.get(name, corruptor))
             _check_side(chain, self.sides[name])
             for factor, value in values.items():
-                if factor != name and self.owner(factor) == name:
+                if chain is not None and factor != name and self.owner(factor) == name:
                     _set(chain, factor.removeprefix(f"{name}__"), value, factor)
             chains[name] = flatten(chain)
         return chains
 
-    def apply(self, sample: Sample, fold: Fold, chains: Mapping[str, list]) -> Damaged:
-        """Corrupt one fold. Its seeds are the same in every condition."""
+    def apply(
+        self, sample: Sample, fold: Fold, chains: Mapping[str, list]
+    ) -> tuple[Side, Side, dict[str, float]]:
+        """Return both sides as damaged, and the realised rates by their columns."""
         train, test = (Side(p, np.arange(count_rows(p.X)), []) for p in sample[:2])
         rates: dict[str, float] = {}
         for name, chain in chains.items():
@@ -92,7 +86,7 @@ class Damage:
                 test = test.after(steps["test"]) if "test" in steps else test
                 rates |= _rates(f"realized_{label or 'rate'}", steps)
         _check_columns(train, test)
-        return Damaged(train, test, rates)
+        return train, test, rates
 
     def _run(
         self, single: Any, label: str, side: str, train: Side, test: Side, fold: Fold
@@ -106,12 +100,17 @@ class Damage:
             sampler = self._seeded(single, label, fold, "test")
             steps["test"] = _resample_test(sampler, train.part, test.part, side)
         elif side != "train":
-            fitted = steps["train"].corruptor if steps else _fit(corruptor, train, test)
+            fitted = (
+                steps["train"].corruptor
+                if steps
+                else _fit_for_test(corruptor, train, test)
+            )
             keys = _keys(test, 1) if label or _would_recur(fitted, test) else None
             steps["test"] = _step(fitted, test.part, fit=False, keys=keys)
         return steps
 
     def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
+        """Return a copy with the seeds of this fold, the same in every condition."""
         single = copy.deepcopy(single)
         seed = derive_seed(self.seed, "corruptor", side, *fold.key)
         for path, part in walk(single, label):
@@ -124,12 +123,14 @@ class Damage:
         return single
 
 
-def as_estimator(corruptor: Any) -> Any:
+def _as_estimator(corruptor: Any) -> Any:
     """Return a clone; a list becomes a Pipeline, which gives its steps names."""
     steps = flatten(corruptor)
-    if hasattr(corruptor, "get_params"):
-        return clone(corruptor)
-    return make_pipeline(*map(clone, steps) if steps else [None])
+    if not steps:
+        return None
+    return clone(
+        corruptor if hasattr(corruptor, "get_params") else make_pipeline(*steps)
+    )
 
 
 def _parameters(chain: Any) -> dict[str, list[tuple[Any, str]]]:
@@ -144,13 +145,13 @@ def _parameters(chain: Any) -> dict[str, list[tuple[Any, str]]]:
 
 def _set(chain: Any, parameter: str, value: Any, factor: str) -> None:
     choices = _parameters(chain)
-    if parameter not in choices and flatten(chain):
+    if parameter not in choices:
         what = "param_name" if factor == parameter else "A factor"
         raise ValueError(
             f"{what} must name a parameter of {describe(chain)} to vary, one of "
             f"{list(choices)}; got {factor!r}."
         )
-    for owner, name in choices.get(parameter, ()):
+    for owner, name in choices[parameter]:
         owner.set_params(**{name: copy.deepcopy(value)})
 
 
@@ -168,14 +169,15 @@ def _check_side(chain: Any, side: str) -> None:
 
 
 def _name_steps(name: str, chain: list[Any]) -> dict[str, Any]:
+    """Name a single corruptor as the user did, and add the class in a chain."""
     if len(chain) < 2:
-        return dict(zip([name], chain, strict=False))
+        return {name: chain[0]} if chain else {}
     steps = make_pipeline(*chain).steps
     return {f"{name}_{step}" if name else step: single for step, single in steps}
 
 
 def _step(corruptor: Any, part: Part, **options: Any) -> Step:
-    return apply_corruptor(corruptor, part.X, part.y, **options).steps[0]
+    return apply_step(corruptor, part.X, part.y, **options)
 
 
 def _keys(side: Side, parity: int) -> np.ndarray:
@@ -191,7 +193,7 @@ def _would_recur(fitted: Any, test: Side) -> bool:
     return len(test.rows) < 10 and not getattr(fitted, "distinct_rows_", True)
 
 
-def _fit(corruptor: Any, train: Side, test: Side) -> Any:
+def _fit_for_test(corruptor: Any, train: Side, test: Side) -> Any:
     """Fit a corruptor of test features alone.
 
     Chances that depend on the values meet their rate only on rows like those they were
@@ -230,7 +232,7 @@ def _rates(column: str, steps: dict[str, Step]) -> dict[str, float]:
     """Return the rate over the damaged sides and, if they are two, that of each."""
     rates = {side: step.rate for side, step in steps.items() if step.rate is not None}
     if len(rates) < 2:
-        return dict(zip([column], rates.values(), strict=False))
+        return {column: rates.popitem()[1]} if rates else {}
     sizes = [len(step.rows) for step in steps.values()]
     overall = float(np.average(list(rates.values()), weights=sizes))
     return {column: overall} | {f"{column}_{side}": r for side, r in rates.items()}

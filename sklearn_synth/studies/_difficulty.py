@@ -8,7 +8,6 @@ from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
 from sklearn_synth.studies._curve import Curve, as_curve
-from sklearn_synth.studies._damage import Damage
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._models import MODELS
 from sklearn_synth.studies._plan import make_plan
@@ -59,8 +58,8 @@ def difficulty_curve(
         A ``make_*`` function of this library or of scikit-learn, or any function that
         takes ``n_samples`` and ``random_state`` and returns X and y.
     param_name : str
-        The generator's parameter to vary. "n_samples" gives a learning curve, whose
-        levels draw nested samples from one truth.
+        The generator's parameter to vary. "n_samples" gives a learning curve. With
+        a generator of this library, its levels are nested samples of one truth.
     param_range : sequence
         The levels: values of `param_name`.
     generator_params : dict, default=None
@@ -116,7 +115,7 @@ def difficulty_curve(
         models,
         generator,
         Grid({param_name: param_range}, "param_range"),
-        Damage({}, {}, resolve_seed(random_state)),
+        resolve_seed(random_state),
         params=generator_params,
         scoring=scoring,
         n_repeats=n_repeats,

@@ -131,14 +131,17 @@ def run_task(experiment: Experiment, task: Task) -> list[Row]:
         with _recording(experiment, failure):
             cell = Cell(experiment, task.fold, condition)
         for name, file in files.items():
-            row = failure.copy() or _measure_model(name, cell, fits)
+            if not failure:
+                row = _measure_model(name, cell, fits)
+            else:  # Without rows, nothing says that the generator has a truth.
+                row = {} if experiment.models[name] is None else failure
             if "error" in row:
                 row = dict.fromkeys(experiment.measures, experiment.error_score) | row
-            elif file is not None:
+            elif file is not None and not failure:
                 write(file, row)
             rows.append(row)
             if condition is task.conditions[-1][0]:
-                fits.pop(name, None)
+                fits.pop(name, None)  # to make room for the next model
     return rows
 
 

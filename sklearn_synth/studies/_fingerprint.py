@@ -115,38 +115,40 @@ def _function_parts(function: FunctionType) -> Any:
         home = _release(function.__module__)
         is_exported = home and "<" not in function.__qualname__
         return release, home, function.__qualname__, [] if is_exported else enclosed
-    names = sorted(_names(code))
-    used = {name: namespace[name] for name in names if name in namespace}
-    reachable = [*used.values(), *enclosed, *_imports(code, namespace)]
+    steps = list(_instructions(code))
+    names = sorted({step.argval for step in steps if step.opcode in dis.hasname})
+    # Not all of those: `run.model` does not refer to a global named "model".
+    loaded = {s.argval for s in steps if s.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    used = {name: namespace[name] for name in sorted(loaded & namespace.keys())}
+    reachable = [*used.values(), *enclosed, *_imports(steps, namespace)]
     while reachable:  # such as `scale` in helpers.scale(X)
         module = reachable.pop()
         if isinstance(module, ModuleType) and not _release(module.__name__):
             found = {f"{module.__name__}.{n}": vars(module).get(n) for n in names}
             reachable += [v for name, v in found.items() if name not in used]
             used |= found
-    return code, function.__defaults__, function.__kwdefaults__, enclosed, used
+    defaults = function.__defaults__, function.__kwdefaults__
+    return code, defaults, vars(function), enclosed, used
 
 
-def _names(code: CodeType) -> set[str]:
-    """Return the global and attribute names in some code and the code nested in it."""
-    nested = (c for c in code.co_consts if isinstance(c, CodeType))
-    return set(code.co_names).union(*map(_names, nested))
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Yield the bytecode of some code, and of the code nested in it."""
+    yield from (s for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG")
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            yield from _instructions(nested)
 
 
-def _imports(code: CodeType, namespace: dict[str, Any]) -> Iterator[ModuleType]:
+def _imports(
+    steps: list[dis.Instruction], namespace: dict[str, Any]
+) -> Iterator[ModuleType]:
     """Yield the modules that some code imports only when it runs."""
-    steps = [
-        step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"
-    ]
     for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opname == "IMPORT_NAME":
             with suppress(ImportError):
                 yield __import__(
                     step.argval, namespace, None, members.argval, level.argval
                 )
-    for nested in code.co_consts:
-        if isinstance(nested, CodeType):
-            yield from _imports(nested, namespace)
 
 
 def _release(module_name: str) -> tuple[str, str] | None:

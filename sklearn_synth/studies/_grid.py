@@ -1,6 +1,7 @@
 """The conditions of a study: every combination of the levels of its factors."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
 from numbers import Real
@@ -44,45 +45,51 @@ class Grid:
         check_size(f"{self.size:,} conditions", self.size, itemsize=BYTES_PER_ROW)
 
     def levels(self, factor: str) -> list[Any]:
-        return [level for level, _ in self._labelled(factor)]
+        """Return the levels of a factor in all parts."""
+        return [level for part in self.parts for level, _ in _named(part, factor)]
 
     def conditions(self) -> list[Condition]:
         """Return them in the order given, with the last factor varying fastest."""
-        pairs = {name: iter(self._labelled(name)) for name in self.factors}
+        numeric = set(filter(self._is_numeric, self.factors))
         conditions = []
         for part in self.parts:
-            axes = [[next(pairs[name]) for _ in part[name]] for name in part]
-            for chosen in (dict(zip(part, c, strict=True)) for c in product(*axes)):
-                labels = dict.fromkeys(self.factors, "default")
-                labels |= {name: label for name, (_, label) in chosen.items()}
-                values = {name: value for name, (value, _) in chosen.items()}
+            for chosen in product(*(_named(part, factor) for factor in part)):
+                values, labels = {}, dict.fromkeys(self.factors, "default")
+                for factor, (level, name) in zip(part, chosen, strict=True):
+                    values[factor] = level
+                    labels[factor] = name if factor in numeric else _as_text(name)
                 conditions.append(Condition(values, labels))
-        if len({tuple(c.labels.values()) for c in conditions}) < len(conditions):
-            shown = {f: [label for _, label in self._labelled(f)] for f in pairs}
+        counts = Counter(tuple(condition.labels.values()) for condition in conditions)
+        ((twice, count),) = counts.most_common(1)
+        if count > 1:
             raise ValueError(
-                f"The levels in {self.what} must differ, and functions among them must "
-                f"have different names; got {shown}."
+                f"The levels in {self.what} must differ, and functions or tables among "
+                f"them must have different names; got {list(twice)} {count} times."
             )
         return conditions
 
-    def _labelled(self, factor: str) -> list[tuple[Any, Any]]:
-        """Label the levels with text, unless every condition has a number."""
-        pairs: list[tuple[Any, Any]] = []
-        for levels in (part.get(factor, ()) for part in self.parts):
-            values = levels.values() if isinstance(levels, Mapping) else levels
-            pairs += zip(map(_plain, values), map(_plain, levels), strict=True)
+    def _is_numeric(self, factor: str) -> bool:
+        """Tell whether every condition has a number to show for the factor."""
+        names = [name for part in self.parts for _, name in _named(part, factor)]
         is_everywhere = all(factor in part for part in self.parts)
-        if is_everywhere and all(isinstance(v, Real) and v == v for _, v in pairs):
-            return pairs
-        return [(level, _as_text(label)) for level, label in pairs]
+        return is_everywhere and all(isinstance(n, Real) and n == n for n in names)
 
 
-def identify(values: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """Return pairs that are equal only for the same levels, while those exist."""
-    return [
-        (name, repr(value) if isinstance(value, Real | str) else id(value))
-        for name, value in sorted(values.items())
-    ]
+def _named(part: Mapping[str, Any], factor: str) -> list[tuple[Any, Any]]:
+    """Return each level with its name, which in a sequence is the level itself."""
+    names = part.get(factor, ())
+    levels = names.values() if isinstance(names, Mapping) else names
+    return list(zip(map(_plain, levels), map(_plain, names), strict=True))
+
+
+def identify(values: Mapping[str, Any]) -> str:
+    """Return text that is equal only for the same levels, while those exist."""
+    return repr(
+        [
+            (name, repr(value) if isinstance(value, Real | str) else id(value))
+            for name, value in sorted(values.items())
+        ]
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -94,10 +101,9 @@ def _as_text(value: Any) -> str:
         return str(value.tolist())
     if hasattr(value, "get_params"):
         return " ".join(repr(value).removesuffix("()").split())
+    if len(shape := getattr(value, "shape", ())) == 2:
+        return f"{shape[0]} x {shape[1]} table"
     if hasattr(value, "dist"):  # a frozen distribution of SciPy, which has no repr
-        arguments = [
-            *map(str, value.args),
-            *(f"{k}={v}" for k, v in value.kwds.items()),
-        ]
-        return f"{value.dist.name}({', '.join(arguments)})"
+        keywords = [f"{name}={setting}" for name, setting in value.kwds.items()]
+        return f"{value.dist.name}({', '.join([*map(str, value.args), *keywords])})"
     return getattr(value, "__name__", str(value))

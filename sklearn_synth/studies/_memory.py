@@ -30,9 +30,11 @@ class Store:
         ]
         self.folder, self.shared = folder, fingerprint(shared)
         self.models = [fingerprint(clone(model, safe=False)) for model in models]
-        self.conditions = [
-            fingerprint([experiment.params | c.values, c.chains]) for c in conditions
-        ]
+        self.conditions = []
+        for condition in conditions:
+            others = experiment.source.dependence(experiment.arguments(condition))
+            values = experiment.params | condition.values
+            self.conditions.append(fingerprint([values, condition.chains, others]))
 
     def files(self, fold: Any) -> dict[tuple[int, ...], Path]:
         """Return the files of one fold, by the positions of model and condition."""

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,8 +48,10 @@ def make_plan(
     models: Any,
     data: Any,
     grid: Grid,
-    damage: Damage,
+    seed: int,
     *,
+    corruptors: Mapping[str, Any] | None = None,
+    sides: Mapping[str, str] | None = None,
     params: Mapping[str, Any] | None = None,
     scoring: Any = None,
     metrics: Any = None,
@@ -62,6 +64,7 @@ def make_plan(
 ) -> "Plan":
     """Check what needs no data drawn. `data` is ``(X, y)`` or a generator."""
     models = check_models(models, has_groups=groups is not None)
+    damage = Damage(dict(corruptors or {}), sides or {}, seed)
     if "train" in damage.sides.values():
         refuse_frozen(models)
     metrics = name_metrics(metrics)
@@ -70,7 +73,7 @@ def make_plan(
     source: GivenData | GeneratedData
     folds: Folds | Repeats
     if callable(data):
-        source = GeneratedData(data, grid.levels("n_samples"), n_test, damage.seed)
+        source = GeneratedData(data, grid.levels("n_samples"), n_test, seed)
         folds = Repeats(n_repeats)
         if _ceilings(scorers, metrics):
             models.setdefault(BAYES, None)
@@ -78,7 +81,7 @@ def make_plan(
         rows = Part.check(data[0], data[1], groups)
         classes = labels_in(rows.y) if has_classes(models, rows.y) else []
         source = GivenData(rows)
-        folds = Folds(cv, rows, bool(classes), n_repeats, damage.seed)
+        folds = Folds(cv, rows, bool(classes), n_repeats, seed)
     what = f"The scores of {grid.size:,} conditions in {n_repeats:,} repeats"
     shape = grid.size, n_repeats, folds.n_splits, len(models)
     check_size(what, *shape, itemsize=BYTES_PER_ROW)
@@ -92,7 +95,7 @@ def make_plan(
         metrics=metrics,
         train_scores=train_scores,
         error_score=error_score,
-        seed=damage.seed,
+        seed=seed,
     )
     conditions = [
         c._replace(chains=damage.configure(c.values)) for c in grid.conditions()
@@ -135,13 +138,13 @@ class Plan:
         if batches:
             tasks = self._tasks(batches, pending)
             done = run_tasks(run_task, self.experiment, tasks, len(batches), n_jobs)
-            rows |= zip(places, (row for task in done for row in task), strict=True)
+            rows.update(zip(places, chain.from_iterable(done), strict=True))
         return self._tabulate(rows, overlap)
 
     def _recall(self, folder: Path | None) -> tuple[dict[Place, Row], dict[Place, Any]]:
         """Return the rows that are stored, and the file, if any, for each other one."""
         rows, pending = {}, {}
-        store = folder and Store(folder, self.experiment, self.conditions)
+        store = Store(folder, self.experiment, self.conditions) if folder else None
         for fold in self.folds:
             files = store.files(fold) if store else {}
             for i, j in np.ndindex(len(self.experiment.models), len(self.conditions)):
@@ -155,11 +158,14 @@ class Plan:
     def _try_conditions(self, positions: set[int]) -> None:
         """Draw and damage one fold in each condition, before any model is fitted."""
         experiment, fold = self.experiment, next(iter(self.folds))
-        positions_in_order = sorted(positions, key=self._batches.__getitem__)
-        conditions = [self.conditions[position] for position in positions_in_order]
+        conditions = [
+            self.conditions[p]
+            for p in sorted(positions, key=lambda p: self._sharing[p])
+        ]
         for condition in conditions:
             experiment.source.check(experiment.arguments(condition))
-        for cell in (Cell(experiment, fold, condition) for condition in conditions):
+        for condition in conditions:
+            cell = Cell(experiment, fold, condition)
             if is_truth(cell.clean.truth) and experiment.models.get(BAYES) is not None:
                 raise ValueError(
                     f"The name {BAYES!r} is kept for the generator's truth. Rename "
@@ -170,21 +176,26 @@ class Plan:
                     check_excess(metric, cell.ceiling)
 
     @cached_property
-    def _batches(self) -> list[tuple[int, int]]:
-        """Number the sample of each condition, and its training rows as damaged."""
+    def _sharing(self) -> list[tuple[int, int]]:
+        """Number each condition's clean sample, and its training rows as damaged.
+
+        Conditions with the same numbers run together, and share a draw or a fit.
+        """
         damage = self.experiment.damage
-        numbers: dict[Any, int] = {}
-        batches = []
+        samples, trainings = [], []
         for condition in self.conditions:
-            levels = identify(condition.values)
-            sample = tuple(pair for pair in levels if damage.owner(pair[0]) is None)
-            train = tuple(pair for pair in levels if damage.acts_on_training(pair[0]))
-            first = numbers.setdefault(sample, len(numbers))
-            batches.append((first, numbers.setdefault(train, len(numbers))))
-        return batches
+            values = condition.values
+            own = {f: values[f] for f in values if damage.owner(f) is None}
+            training = {f: values[f] for f in values if damage.acts_on_training(f)}
+            samples.append(identify(own))
+            trainings.append(identify(training))
+        numbers = (
+            pd.Series(keys).factorize()[0].tolist() for keys in (samples, trainings)
+        )
+        return list(zip(*numbers, strict=True))
 
     def _task_of(self, place: Place) -> tuple[int, ...]:
-        return place.repeat, place.fold, *self._batches[place.condition]
+        return place.repeat, place.fold, *self._sharing[place.condition]
 
     def _tasks(
         self, batches: list[list[Place]], files: dict[Place, Any]

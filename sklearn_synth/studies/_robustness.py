@@ -10,7 +10,7 @@ from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
 from sklearn_synth.corruption._apply import flatten
 from sklearn_synth.studies._curve import Curve, as_curve
-from sklearn_synth.studies._damage import SIDES, Damage, describe
+from sklearn_synth.studies._damage import SIDES, describe
 from sklearn_synth.studies._data import DATA
 from sklearn_synth.studies._engine import Cell
 from sklearn_synth.studies._grid import Grid
@@ -133,7 +133,9 @@ def robustness_curve(
         models,
         (X, y),
         Grid({param_name: param_range}, "param_range"),
-        Damage({"": corruptor}, {"": apply_to}, resolve_seed(random_state)),
+        resolve_seed(random_state),
+        corruptors={"": corruptor},
+        sides={"": apply_to},
         scoring=scoring,
         cv=cv,
         groups=groups,

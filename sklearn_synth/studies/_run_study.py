@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._sklearn import StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
-from sklearn_synth.studies._damage import SIDES, Damage
+from sklearn_synth.studies._damage import SIDES
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._memory import lasting_seed
 from sklearn_synth.studies._models import MODELS
@@ -160,7 +160,9 @@ def run_study(
         models,
         data,
         factors,
-        Damage(dict(corruptors or {}), sides, seed),
+        seed,
+        corruptors=corruptors,
+        sides=sides,
         params=params,
         scoring=scoring,
         metrics=metrics,
@@ -207,9 +209,8 @@ def _sides(corruptors: Mapping[str, Any], apply_to: Any) -> dict[str, str]:
         raise ValueError("apply_to has no use without corruptors.")
     is_each = isinstance(apply_to, Mapping)
     sides = dict(apply_to) if is_each else dict.fromkeys(corruptors, apply_to)
-    if sides.keys() != corruptors.keys() or not all(
-        s in [*SIDES] for s in sides.values()
-    ):
+    are_known = all(side in list(SIDES) for side in sides.values())
+    if sides.keys() != corruptors.keys() or not are_known:
         raise ValueError(
             f"apply_to must be one of {list(SIDES)}, or a dict with one of them for "
             f"each of {list(corruptors)}; got {apply_to!r}."

@@ -34,13 +34,16 @@ class Predictions:
 
     def get(self, method: str) -> Any:
         if method not in self.known:
-            result = getattr(self.model, method)(copy_of(self.X))
-            if method == "predict_proba" and self._unseen:
-                padded = np.zeros((len(result), len(self.classes_)))
-                padded[:, np.searchsorted(self.classes_, self.model.classes_)] = result
-                result = padded
-            self.known[method] = result
+            self.known[method] = self._compute(method)
         return self.known[method]
+
+    def _compute(self, method: str) -> Any:
+        result = getattr(self.model, method)(copy_of(self.X))
+        if method != "predict_proba" or not self._unseen:
+            return result
+        padded = np.zeros((len(result), len(self.classes_)))
+        padded[:, np.searchsorted(self.classes_, self.model.classes_)] = result
+        return padded
 
     @cached_property
     def labels(self) -> list[Any]:
@@ -95,9 +98,11 @@ class Scorer:
         X, y, scorer = predictions.X, predictions.y, self.scorer
         if self.function is None:  # It may look into the model, or predict other rows.
             return float(scorer(predictions.model, copy_of(X), copy_of(y)))
-        if self._needs_labels and 0 < len(predictions.labels) < len(
-            predictions.classes_
-        ):
+        if self.methods == ("predict",):  # A scorer would add checks and nothing else.
+            predicted = predictions.get("predict")
+            return float(self.sign * self.function(y, predicted, **self.options))
+        n_labels = len(predictions.labels)
+        if self._needs_labels and 0 < n_labels < len(predictions.classes_):
             scorer = make_scorer(
                 self.function,
                 response_method=self.methods,

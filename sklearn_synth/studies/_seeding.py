@@ -8,13 +8,15 @@ from sklearn.frozen import FrozenEstimator
 
 from sklearn_synth._random import derive_seed
 
+_LEAVES = (type(None), int, float, str, type, FrozenEstimator)
+
 
 def walk(part: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Yield every estimator and splitter in a model, with a path that names it.
 
     ``get_params(deep=True)`` would miss splitters and the candidates of a grid.
     """
-    if isinstance(part, type | str | bytes | FrozenEstimator):
+    if isinstance(part, _LEAVES):
         return
     if isinstance(part, list | tuple):
         part = dict(enumerate(part))

@@ -1,13 +1,15 @@
 """Where a study's clean rows come from: folds of given data, or a generator."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn import datasets
 
 from sklearn_synth._frames import count_rows, stack
 from sklearn_synth._random import derive_generator, derive_seed
@@ -46,8 +48,11 @@ class GivenData:
         return Sample(self.data.take(fold.train), self.data.take(fold.test))
 
     def identity(self) -> Any:
-        """Return all that decides the rows, apart from the fold and the condition."""
+        """Return what decides the rows in all folds and conditions."""
         return self.data
+
+    def dependence(self, params: Mapping[str, Any]) -> None:
+        """The rows of one condition do not depend on the other conditions."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,9 @@ class GeneratedData:
     ) -> None:
         self.generator, self.sizes, self.n_test = generator, sizes, n_test
         self.seed = seed
-        self.name = getattr(getattr(generator, "func", generator), "__name__", "Data")
+        function = getattr(generator, "func", generator)  # of a partial
+        self.name = getattr(function, "__name__", "Data")
+        self._is_ours = _is_ours(function)
         self._parameters = dict(inspect.signature(generator).parameters)
         self._last: tuple[Any, ...] = None, None, None
 
@@ -107,19 +114,29 @@ class GeneratedData:
         return vars(self) | {"_last": (None, None, None)}
 
     def identity(self) -> Any:
-        """Return all that decides the rows, apart from the fold and the condition."""
-        has_truth = "return_truth" in self._parameters
-        sizes = self._are_nested() if has_truth else self.sizes
-        return self.generator, self.n_test, sizes
+        """Return what decides the rows in all folds and conditions."""
+        return self.generator, self.n_test, self._are_nested()
+
+    def dependence(self, params: Mapping[str, Any]) -> list[Any] | None:
+        """Return the sizes of the other conditions, if the rows depend on them."""
+        self.check(params)
+        if self.sizes and self._with_truth({**params, "random_state": 0}) is None:
+            return self.sizes
+        return None
 
     def _are_nested(self) -> bool:
-        return bool(self.sizes) and all(isinstance(n, Integral) for n in self.sizes)
+        """Tell whether the levels of n_samples take their rows from one truth.
+
+        A user's generator gives its own rows, as it may do more than sample its truth.
+        """
+        are_counts = all(isinstance(size, Integral) for size in self.sizes)
+        return self._is_ours and bool(self.sizes) and are_counts
 
     def _draw(self, repeat: int, params: Mapping[str, Any]) -> Sample:
         arguments = {**params, "random_state": derive_seed(self.seed, "train", repeat)}
         if (sample := self._with_truth(arguments)) is None:
             return self._divide(arguments, repeat)
-        X, y, truth = sample
+        X, y, *_, truth = sample
         train, is_series = Part(X, y), getattr(truth, "is_series_", False)
         if self._are_nested() and not is_series:
             # A generator's problem may change with its size, so one size fixes it.
@@ -130,14 +147,21 @@ class GeneratedData:
         test = truth.sample(n_test, random_state=derive_seed(self.seed, "test", repeat))
         return Sample(train, Part(*test), truth)
 
-    def _with_truth(self, arguments: dict[str, Any]) -> tuple[Any, Any, Any] | None:
-        if "return_truth" in self._parameters:
-            X, y, *_, truth = self.generator(**arguments, return_truth=True)
-            return X, y, truth
-        if any(p.kind is p.VAR_KEYWORD for p in self._parameters.values()):
+    def _with_truth(self, arguments: dict[str, Any]) -> Sequence[Any] | None:
+        """Return the generator's output with a truth at its end, if it has one."""
+        with_truth = partial(self.generator, **arguments, return_truth=True)
+        if self._is_ours and hasattr(datasets, self.name):
+            try:
+                return with_truth()
+            except ValueError:
+                # Some of scikit-learn's problems have no truth. Other faults recur.
+                self.generator(**arguments)
+        elif "return_truth" in self._parameters:
+            return with_truth()
+        elif any(p.kind is p.VAR_KEYWORD for p in self._parameters.values()):
             # It may pass its arguments on. Any other fault recurs in the plain call.
             with suppress(TypeError, ValueError):
-                X, y, *_, truth = self.generator(**arguments, return_truth=True)
+                X, y, *_, truth = with_truth()
                 if hasattr(truth, "sample") and not hasattr(truth, "shape"):
                     return X, y, truth
         return None
@@ -176,3 +200,10 @@ class GeneratedData:
             raise ValueError(f"n_samples={n_rows} gave {count_rows(data.X)} rows.")
         rows = derive_generator(self.seed, "test", repeat).permutation(n_rows)
         return Sample(data.take(rows[n_test:][:n_train]), data.take(rows[:n_test]))
+
+
+def _is_ours(function: Any) -> bool:
+    """Tell a generator of this library from any other, even one that wraps it."""
+    module = inspect.getmodule(function)
+    is_inside = getattr(module, "__name__", "").startswith("sklearn_synth.")
+    return is_inside and getattr(module, function.__name__, None) is function

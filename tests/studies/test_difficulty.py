@@ -1,3 +1,5 @@
+from functools import wraps
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
+import sklearn_synth
 from sklearn_synth import (
     difficulty_curve,
     make_blobs,
@@ -153,16 +156,11 @@ def test_a_generator_that_forwards_its_arguments_keeps_its_truth():
 
 @pytest.mark.parametrize("as_frame", [False, True])
 def test_sizes_are_nested_samples_of_one_problem(spy, as_frame):
-    def shifting(n_samples, random_state, return_truth):
-        return make_gaussian_mixture(
-            n_samples,
-            means=[[n_samples], [n_samples + 1]],
-            random_state=random_state,
-            return_truth=return_truth,
-            as_frame=as_frame,
-        )
-
-    study(spy, shifting, "n_samples", [4, 3000])
+    # The problem that a seed gives changes with its size.
+    params = {"n_features": 1, "n_informative": 1, "n_redundant": 0, "flip_y": 0}
+    params |= {"n_clusters_per_class": 1, "shift": None, "as_frame": as_frame}
+    generator = sklearn_synth.make_classification
+    study(spy, generator, "n_samples", [4, 3000], generator_params=params)
     (small, labels, _), (large, *_) = spy.fits
     assert_array_equal(small, large[:4])
     assert len(np.unique(large)) == 3000
@@ -173,3 +171,26 @@ def test_sizes_are_nested_samples_of_one_problem(spy, as_frame):
 def test_too_many_repeats_are_refused_at_once(spy):
     with pytest.raises(ValueError, match="1,000,000,000 repeats would take"):
         study(spy, make_xor, "noise", [0.1], n_repeats=10**9)
+
+
+def test_a_learning_curve_trains_on_the_rows_of_a_users_generator(spy):
+    @wraps(make_moons)
+    def mislabelled(**arguments):
+        X, y, truth = make_moons(**arguments)
+        return X, np.zeros_like(y), truth
+
+    curve = study(spy, mislabelled, "n_samples", [10, 20])
+    assert [y.tolist() for _, y, _ in spy.fits] == [[0] * 10, [0] * 20]
+    assert curve.truths == ("Bayes",)
+
+
+def test_a_problem_of_scikit_learn_without_a_truth_runs_as_the_original():
+    params = {"n_features": 3, "noise": 20}
+    ours, theirs = (
+        study(
+            LinearRegression(), make, "n_targets", [1, 2], generator_params=params
+        ).summary()["test_mean"]
+        for make in (sklearn_synth.make_regression, make_regression)
+    )
+    assert ours["LinearRegression", 2] == theirs["LinearRegression", 2]
+    assert list(ours["Bayes"].index) == [1]

@@ -18,9 +18,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
-from sklearn.tree import ExtraTreeClassifier
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from sklearn_synth import LabelFlipper, make_moons, run_study
+from sklearn_synth import LabelFlipper, make_moons, make_regression, run_study
 from sklearn_synth.studies._fingerprint import fingerprint
 
 X, y = make_moons(60, noise=0.3, random_state=0)
@@ -142,10 +142,19 @@ def scaler(factor):
     return lambda X: factor * X
 
 
+def with_attribute(factor):
+    def scale(X):
+        return scale.factor * X
+
+    scale.factor = factor
+    return scale
+
+
 @pytest.mark.parametrize(
     "make",
     [
         scaler,
+        with_attribute,
         lambda n: make_pipeline(FunctionTransformer(scaler(n)), SVC()),
         lambda n: partial(np.round, decimals=n),
         lambda n: cache(scaler(n)),
@@ -168,6 +177,26 @@ def scaler(factor):
 )
 def test_a_fingerprint_follows_the_content(make):
     assert fingerprint(make(1)) == fingerprint(make(1)) != fingerprint(make(2))
+
+
+def test_an_attribute_is_not_taken_for_the_global_of_its_name(monkeypatch):
+    def metric(run):
+        return len(run.FRAME)
+
+    before = fingerprint(metric)
+    monkeypatch.setitem(globals(), "FRAME", None)
+    assert fingerprint(metric) == before
+
+
+def test_rows_without_a_truth_are_new_when_a_larger_size_changes_them(tmp_path):
+    options = {"params": {"n_targets": 2, "n_features": 3}, "data": make_regression}
+    options |= {"models": ExtraTreeRegressor(), "corruptors": None, "apply_to": None}
+    study(tmp_path, grid={"n_samples": [30]}, **options)
+    larger, fresh = (
+        study(memory, grid={"n_samples": [30, 60]}, **options)["test_r2"]
+        for memory in (tmp_path, None)
+    )
+    assert larger.tolist() == fresh.tolist()
 
 
 def test_what_cannot_be_compared_is_refused(tmp_path):

@@ -16,6 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_synth import (
+    ClassificationTruth,
     DistractorFeatures,
     GaussianNoise,
     LabelFlipper,
@@ -23,6 +24,7 @@ from sklearn_synth import (
     MNARMasker,
     make_curve,
     make_moons,
+    make_tabular,
     make_xor,
     robustness_curve,
     run_study,
@@ -359,3 +361,42 @@ def test_levels_of_one_name_share_no_fit():
     options["metrics"] = {"rows": lambda run: run.model.class_count_.sum()}
     scores = study(GaussianNB(), make_xor, grid=grid, **options).scores
     assert scores["rows"][:2].tolist() == [20, 40]
+
+
+def test_a_truth_is_evaluated_once_for_its_scores_and_all_excess_errors():
+    sizes = []
+
+    def posterior(X):
+        sizes.append(len(X))
+        return np.column_stack([X[:, 0], 1 - X[:, 0]])
+
+    truth = ClassificationTruth.from_functions(
+        lambda n, rng: rng.random((n, 1)), posterior
+    )
+    data = truth.sample(200, random_state=0)
+    models = {"truth": truth, "NB": GaussianNB()}
+    study(
+        models, data, cv=[(np.arange(163), np.arange(163, 200))], metrics="excess_error"
+    )
+    assert sizes.count(37) == 1
+
+
+def test_a_failed_sample_adds_no_bayes_to_a_generator_without_a_truth():
+    seeds = []
+
+    def once(n_samples=50, random_state=None):
+        seeds.append(random_state)
+        if random_state != seeds[0]:
+            raise ValueError("no rows")
+        return make_moons(n_samples, random_state=random_state)
+
+    scores = study(GaussianNB(), once, n_repeats=2, error_score=np.nan).scores
+    assert scores["model"].tolist() == ["GaussianNB"] * 2
+    assert scores["error"].notna().tolist() == [False, True]
+
+
+def test_a_table_as_a_level_is_shown_by_its_shape():
+    tables = [pd.DataFrame(X, columns=["a", "b"]).head(n) for n in (50, 100)]
+    options = {"params": {"n_samples": 40}, "grid": {"features": tables}}
+    scores = study(GaussianNB(), make_tabular, **options).scores
+    assert scores["features"].unique().tolist() == ["50 x 2 table", "100 x 2 table"]
