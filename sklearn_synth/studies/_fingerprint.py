@@ -176,5 +176,13 @@ def _pickled_parts(value: Any) -> Any:
         ) from error
     if isinstance(reduced, str):  # a built-in function, say
         return _release(getattr(value, "__module__", None) or "builtins"), reduced
-    items = [list(iterator or ()) for iterator in reduced[3:5]]
-    return type(value), *reduced[:3], items
+    make, arguments, state, *items = (*reduced, None)[:5]
+    kind = type(value)
+    if isinstance(state, dict) and kind.__module__.startswith("sklearn_synth."):
+        # A truth is the same before and after it has cached its integrals.
+        state = {
+            name: part
+            for name, part in state.items()
+            if not isinstance(getattr(kind, name, None), cached_property)
+        }
+    return kind, make, arguments, state, [list(i) for i in items if i]

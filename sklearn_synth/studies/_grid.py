@@ -101,8 +101,8 @@ def _as_text(value: Any) -> str:
         return str(value.tolist())
     if hasattr(value, "get_params"):
         return " ".join(repr(value).removesuffix("()").split())
-    if len(shape := getattr(value, "shape", ())) == 2:
-        return f"{shape[0]} x {shape[1]} table"
+    if len(getattr(value, "shape", ())) == 2:
+        return f"{value.shape[0]} x {value.shape[1]} table"
     if hasattr(value, "dist"):  # a frozen distribution of SciPy, which has no repr
         keywords = [f"{name}={setting}" for name, setting in value.kwds.items()]
         return f"{value.dist.name}({', '.join([*map(str, value.args), *keywords])})"

@@ -199,6 +199,14 @@ def test_rows_without_a_truth_are_new_when_a_larger_size_changes_them(tmp_path):
     assert larger.tolist() == fresh.tolist()
 
 
+def test_a_truth_among_the_models_is_recalled_after_use(tmp_path):
+    truth = make_moons(noise=0.3, random_state=0, return_truth=True)[2]
+    models = {"tree": ExtraTreeClassifier(), "truth": truth}
+    first = study(tmp_path, models, scoring="balanced_accuracy")
+    assert 0 < truth.bayes_error_ < 0.5
+    assert n_recalled(study(tmp_path, models, scoring="balanced_accuracy"), first) == 4
+
+
 def test_what_cannot_be_compared_is_refused(tmp_path):
     lock = threading.Lock()
     with pytest.raises(TypeError, match="memory cannot tell whether"):
