@@ -1,7 +1,7 @@
 """Small problems with a known truth, on which default models are compared.
 
-The networks' search for a penalty was developed on the first suite, with other seeds.
-The second was written afterwards. Keep it for judging, and tune nothing on it.
+The networks' search for a penalty was developed on the first suite. Keep the second for
+judging, and tune nothing on it.
 """
 
 from collections.abc import Callable

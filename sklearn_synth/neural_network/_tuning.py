@@ -1,7 +1,7 @@
 """The choice of the penalty for ``alpha="auto"``.
 
-Short fits on three folds judge each candidate. From ``alpha=1`` the search walks up or
-down by a constant factor while the held-out loss falls, each fit starting from its
+Short fits on three folds judge each candidate. From ``alpha=1`` the search walks up and
+then down, by a constant factor, while the held-out loss falls. Each fit starts from its
 neighbour's weights.
 
 There are two kinds of penalty. The uniform one treats all inputs alike. The adaptive
@@ -97,8 +97,10 @@ class Search:
     def run(self) -> tuple[Penalty, np.ndarray]:
         """Return the best penalty, and a network that has begun to train with it."""
         top = self._walk(self._try(0, adaptive=True), 1)
-        # Once a strong penalty has removed useless columns, a weak one may do better.
-        best = self._walk(top, -1)
+        # With many useless columns a weak penalty overfits at first. So go down again
+        # from the strongest one tried, which has removed them.
+        best = self._walk(self._latest if top.level > 0 else top, -1)
+        best = best if self._beats(best, top, _EVIDENCE[-1]) else top
         if self._factors(*best.networks).max() > 10:
             uniform = self._challenge(top if top.level > 0 else best)
             # The uniform penalty is the safer one, and wins a near tie.
@@ -136,7 +138,8 @@ class Search:
 
     def _try(self, level: int, adaptive: bool, neighbour: Trial | None = None) -> Trial:
         """Train a network on each fold, and judge it on the rows held out."""
-        alpha = _FACTOR**level * (1 - 1 / _N_FOLDS) ** 0.75  # Fewer rows resist it.
+        # On a fold's fewer rows, the same alpha would weigh more against the loss.
+        alpha = _FACTOR**level * (1 - 1 / _N_FOLDS) ** 0.75
         networks, verdicts = [], []
         for fold, (training, held_out) in enumerate(self._folds):
             start, penalty = self._starts[fold], Penalty(alpha)
@@ -149,8 +152,10 @@ class Search:
             verdicts.append(self._judge(networks[-1], held_out))
         by_fold, constant = zip(*verdicts, strict=True)
         losses = np.concatenate(by_fold)
-        self._mean_losses[level, adaptive] = self._shares @ losses
-        return Trial(level, adaptive, networks, losses, all(constant))
+        lowest = self._mean_losses.get((level, adaptive), math.inf)
+        self._mean_losses[level, adaptive] = min(lowest, self._shares @ losses)
+        self._latest = Trial(level, adaptive, networks, losses, all(constant))
+        return self._latest
 
     def _train(
         self,
@@ -181,10 +186,8 @@ class Search:
 
     def _judge(self, network: np.ndarray, rows: Rows) -> tuple[np.ndarray, bool]:
         """Return each row's loss, and whether the predictions are all alike."""
-        layers, activation = (
-            self._architecture.unpack(network),
-            self._architecture.activation,
-        )
+        layers = self._architecture.unpack(network)
+        activation = self._architecture.activation
         predicted = forward(rows.X, *layers, activation, self._loss.predict)
         constant = predicted.std(axis=0).max() <= 0.01 * self._spread
         return self._loss.row_losses(predicted, rows.Y), constant
@@ -206,5 +209,7 @@ class Search:
         bend = below + above - 2 * at
         if math.isnan(bend):
             return best.level
-        # Less far upwards, where a network can suddenly go flat.
-        return best.level + np.clip((below - above) / max(2 * bend, 1e-12), -0.5, 0.3)
+        # Far upwards a network can suddenly go flat. Below a high level, short fits
+        # keep the smoothness of the stronger penalty, and look better than they are.
+        least = 0.0 if best.level > 0 and best.adaptive else -0.5
+        return best.level + np.clip((below - above) / max(2 * bend, 1e-12), least, 0.3)
