@@ -160,7 +160,9 @@ def test_directions_follow_the_textbook_update(kind):
 def test_without_hidden_layers_it_is_logistic_regression(moons):
     settings = {"alpha": 2.0, "standardize": False, "tol": 1e-10}
     model = TorchMLPClassifier((), random_state=0, **settings).fit(*moons)
-    linear = LogisticRegression(C=0.5, tol=1e-12, solver="newton-cg").fit(*moons)
+    # Halving the weights doubles the default penalty, in any version of scikit-learn.
+    linear = LogisticRegression(tol=1e-12, solver="newton-cg")
+    linear.fit(*moons, sample_weight=0.5)
     assert_allclose(model.coefs_[0].T, linear.coef_, rtol=1e-6)
     assert_allclose(model.intercepts_[0], linear.intercept_, rtol=1e-6)
 
