@@ -6,13 +6,22 @@ and which of them are transformed first, is for the parent to say.
 
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from sklearn.base import clone
 from sklearn.utils.validation import check_memory
 
+from sklearn_synth._frames import count_rows
 from sklearn_synth._sklearn import PipelineBase
-from sklearn_synth.pipeline._samplers import follow_rows, is_sampler, resampling_params
+from sklearn_synth.pipeline._samplers import (
+    follow_rows,
+    holds_sampler,
+    is_sampler,
+    resampling_params,
+)
+
+# A fitted sampler that returned a new X, and the number of rows that it got.
+RowChange: TypeAlias = tuple[Any, int]
 
 
 def is_passthrough(step: object) -> bool:
@@ -48,6 +57,7 @@ class FitPass:
     ) -> None:
         self.pipeline, self.X, self.y, self.params = pipeline, X, y, params
         self.routed = pipeline._route(method, params)
+        self.row_changes: list[RowChange] = []
         self.memory = check_memory(pipeline.memory)
         self.context = pipeline._start_callbacks(method.replace("_", "-"))
         self._report("begin")
@@ -85,9 +95,10 @@ class FitPass:
         with self.pipeline._timer(index):
             step, changed = run(step, self.X, self.y, params, task)
         self.pipeline.steps[index] = (name, step)
-        if is_sampler(step) and "X" in changed:
+        for change in changed.get("rows", []):
+            self.row_changes.append(change)
             for later in [*dict(self.pipeline.steps[index + 1 :]), "callback"]:
-                self.routed[later] = _follow(self.routed[later], step, self.X, task)
+                self.routed[later] = _follow(self.routed[later], change, task)
         self.X, self.y = changed.get("X", self.X), changed.get("y", self.y)
 
     def _params_at(self, index: int, name: str) -> dict[str, dict]:
@@ -102,28 +113,33 @@ class FitPass:
         task.report(event, self.X, self.y)
 
 
-def _follow(by_method: dict, sampler: Any, X: Any, task: Task) -> dict[str, dict]:
+def _follow(by_method: dict, change: RowChange, task: Task) -> dict[str, dict]:
     exempt = task.pipeline.transform_input or ()
-    return {key: follow_rows(p, sampler, X, exempt) for key, p in by_method.items()}
+    return {key: follow_rows(p, *change, exempt) for key, p in by_method.items()}
 
 
 def _fit_step(step: Any, X: Any, y: Any, params: dict, task: Task) -> tuple[Any, dict]:
-    """Return the fitted step, and whichever of X and y it replaced.
+    """Return the fitted step, and whichever of X, y and the rows it changed.
 
     A cache hands back copies, so only here can one tell that X came back as it was.
     """
-    changed = {}
+    changed: dict[str, Any] = {}
     with task.shared_with(step):
         task.report("begin", X, y)
         if is_sampler(step):
             X_new, changed["y"] = step.fit_resample(X, y, **resampling_params(params))
             if X_new is not X:
-                changed["X"] = X_new
-                task = replace(task, metadata=_follow(task.metadata, step, X, task))
+                changed["X"], changed["rows"] = X_new, [(step, count_rows(X))]
+        elif holds_sampler(step):
+            own = params.get("fit_transform", {})
+            changed["X"], changed["y"] = step.fit_resample(X, y, **own)
+            changed["rows"] = step._row_changes
         elif hasattr(step, "fit_transform"):
             changed["X"] = step.fit_transform(X, y, **params.get("fit_transform", {}))
         elif not is_passthrough(step):
             step.fit(X, y, **params.get("fit", {}))
             changed["X"] = step.transform(X, **params.get("transform", {}))
+        for change in changed.get("rows", []):
+            task = replace(task, metadata=_follow(task.metadata, change, task))
         task.report("end", changed.get("X", X), changed.get("y", y))
     return step, changed

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn_synth._random import seeds_separated
 from sklearn_synth._sklearn import PipelineBase, fit_context
 from sklearn_synth.pipeline._fitting import FitPass, is_passthrough
-from sklearn_synth.pipeline._samplers import is_sampler, sampler_mapping
+from sklearn_synth.pipeline._samplers import holds_sampler, is_sampler, sampler_mapping
 
 _TRANSFORM_INPUT = signature(pipeline.Pipeline).parameters["transform_input"].default
 
@@ -46,9 +46,10 @@ class Pipeline(PipelineBase):
 
     Notes
     -----
-    Where the changed y would be lost, it raises: in `fit_transform`, hence as a middle
-    step of a Pipeline or in a ColumnTransformer or FeatureUnion, and in a `fit` with no
-    step after the last sampler. `fit_resample` returns both X and y.
+    One of these pipelines may be any step of another. Where the changed y would be
+    lost, it raises: in `fit_transform`, hence in a ColumnTransformer, a FeatureUnion or
+    the middle of scikit-learn's Pipeline, and in a `fit` with no step after the last
+    sampler. `fit_resample` returns both X and y.
 
     Corruptors do independent damage even if they have one class and one seed, also in
     nested estimators: the later one draws from a derived seed, shown in its ``seed_``.
@@ -76,13 +77,14 @@ class Pipeline(PipelineBase):
         return is_sampler(step)
 
     @contextmanager
-    def _fitting(self, X: Any) -> Iterator[None]:
-        for name, step in self.steps[:-1]:
-            if isinstance(step, pipeline.Pipeline) and _holds_sampler(step):
+    def _fitting(self, X: Any, with_last: bool = False) -> Iterator[None]:
+        """Check the steps. With `with_last`, the last one must pass y on too."""
+        for name, step in self.steps if with_last else self.steps[:-1]:
+            if holds_sampler(step) and not isinstance(step, Pipeline):
                 raise TypeError(
                     f"Step {name!r} is a Pipeline that changes y, and later steps "
-                    "would not see the change. List all steps in one "
-                    "sklearn_synth.make_pipeline, with no nesting."
+                    "would not see the change. Build it with "
+                    "sklearn_synth.make_pipeline."
                 )
         for name, step in self.steps:
             if is_sampler(step) and hasattr(step, "transform"):
@@ -119,7 +121,7 @@ class Pipeline(PipelineBase):
             The pipeline, with its steps fitted.
         """
         with self._fitting(X):
-            if not _holds_sampler(self):
+            if not holds_sampler(self):
                 return super().fit(X, y, **params)
             name, last = [p for p in self.steps if not is_passthrough(p[1])][-1]
             if is_sampler(last):
@@ -150,7 +152,7 @@ class Pipeline(PipelineBase):
             A prediction for each row that reached the last step.
         """
         with self._fitting(X):
-            if not _holds_sampler(self):
+            if not holds_sampler(self):
                 return super().fit_predict(X, y, **params)
             return FitPass(self, "fit_predict", X, y, params).train("fit_predict")
 
@@ -180,16 +182,16 @@ class Pipeline(PipelineBase):
         TypeError
             If a step is a sampler. Call `fit_resample` instead.
         """
-        if _holds_sampler(self):
+        if holds_sampler(self):
             raise TypeError(
                 "fit_transform returns X alone, so the y that a step of this Pipeline "
                 "changes would be dropped. Call fit_resample to get both. To chain it, "
-                "list all steps in one sklearn_synth.make_pipeline, with no nesting."
+                "make it a step of sklearn_synth.make_pipeline."
             )
         with self._fitting(X):
             return super().fit_transform(X, y, **params)
 
-    @available_if(lambda self: self._samplers() and self._ends_in_transformer())
+    @available_if(lambda self: holds_sampler(self) and self._ends_in_transformer())
     @fit_context(prefer_skip_nested_validation=False)
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Fit the steps, and return the X and y that a further step would train on.
@@ -212,8 +214,10 @@ class Pipeline(PipelineBase):
         yt : array-like of length n_samples_out
             The changed target.
         """
-        with self._fitting(X):
-            return FitPass(self, "fit_transform", X, y, params).resample()
+        with self._fitting(X, with_last=True):
+            fit = FitPass(self, "fit_transform", X, y, params)
+            self._row_changes = fit.row_changes  # for a Pipeline that holds this one
+            return fit.resample()
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Route metadata as the parent does; a sampler also gets what it requests.
@@ -237,16 +241,6 @@ class Pipeline(PipelineBase):
             if is_sampler(self[0]):
                 tags.input_tags.pairwise = get_tags(self[1:]).input_tags.pairwise
         return tags
-
-
-def _leaves(pipe: pipeline.Pipeline) -> Iterator[Any]:
-    """Yield the steps, with those of a nested Pipeline in its place."""
-    for _, step in pipe.steps:
-        yield from _leaves(step) if isinstance(step, pipeline.Pipeline) else [step]
-
-
-def _holds_sampler(pipe: pipeline.Pipeline) -> bool:
-    return any(map(is_sampler, _leaves(pipe)))
 
 
 def make_pipeline(

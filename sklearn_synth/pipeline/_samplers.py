@@ -15,6 +15,12 @@ def is_sampler(step: object) -> bool:
     return hasattr(step, "fit_resample") and not isinstance(step, Pipeline | type)
 
 
+def holds_sampler(step: object) -> bool:
+    """Tell whether a step is a Pipeline with a sampler, at any depth."""
+    parts = [part for _, part in step.steps] if isinstance(step, Pipeline) else []
+    return any(is_sampler(part) or holds_sampler(part) for part in parts)
+
+
 def sampler_mapping(sampler: Any, *callers: str) -> MethodMapping:
     """Route to a sampler what it requests for ``fit_resample``, or else for ``fit``.
 
@@ -35,16 +41,16 @@ def resampling_params(routed: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def follow_rows(
-    params: Mapping[str, Any], sampler: Any, X: Any, exempt: Collection[str] = ()
+    params: Mapping[str, Any], sampler: Any, n_rows: int, exempt: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Return fit parameters for the rows that a fitted sampler made out of X.
+    """Return fit parameters for the rows that a fitted sampler made out of `n_rows`.
 
-    As in scikit-learn's cross-validation, a parameter as long as X has one entry a row.
+    As in scikit-learn's cross-validation, one of that length has an entry a row.
     Validation data (``X_val``, ``y_val``) is exempt, whatever its length.
     """
     followed = dict(params)
     for name, value in params.items():
-        if name in exempt or name.endswith("_val") or _length(value) != _length(X):
+        if name in exempt or name.endswith("_val") or _length(value) != n_rows:
             continue
         if not hasattr(sampler, "sample_indices_"):
             raise ValueError(

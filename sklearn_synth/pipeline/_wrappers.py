@@ -21,6 +21,7 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_synth._frames import count_rows
 from sklearn_synth._random import (
     RandomStateLike,
     combine_seeds,
@@ -90,7 +91,8 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         for sampler in samplers:
             X_new, y = sampler.fit_resample(X, y, **pending.pop(0))
             if X_new is not X:
-                X, pending = X_new, [follow_rows(p, sampler, X) for p in pending]
+                pending = [follow_rows(p, sampler, count_rows(X)) for p in pending]
+            X = X_new
         estimator.fit(X, y, **pending.pop())
         self.estimator_, self.corruptor_ = estimator, corruptor
         return self

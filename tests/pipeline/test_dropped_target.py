@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn import pipeline as stock
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import validation_curve
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from sklearn_synth import LabelFlipper, make_pipeline
+from sklearn_synth import LabelFlipper, LabelShift, make_pipeline
 
 HEADS = {
     "bare": LabelFlipper,
@@ -22,7 +24,6 @@ HOSTS = {
     "stock": lambda head: stock.make_pipeline(head, SVC()),
     "columns": lambda head: make_pipeline(make_column_transformer((head, [0])), SVC()),
     "union": lambda head: make_pipeline(stock.make_union(head), SVC()),
-    "ours, wrapped": lambda head: make_pipeline(make_pipeline(head), SVC()),
 }
 
 
@@ -33,6 +34,43 @@ def test_nesting_fails_with_the_remedy(head, host, cached, data, tmp_path):
     pipe = host(head()).set_params(memory=str(tmp_path) if cached else None)
     with pytest.raises(TypeError, match=r"sklearn_synth\.make_pipeline"):
         pipe.fit(*data)
+
+
+@pytest.mark.parametrize("cached", [False, True])
+@pytest.mark.parametrize("head", ["bare", "first", "last", "passthrough", "nested"])
+def test_our_pipeline_passes_y_on_as_a_middle_step(
+    head, cached, data, recorder, tmp_path
+):
+    memory = str(tmp_path) if cached else None
+    make_pipeline(make_pipeline(HEADS[head]()), recorder, memory=memory).fit(*data)
+    assert np.sum(recorder.y_ != data[1]) == 10
+
+
+@pytest.mark.parametrize("routed", [False, True])
+def test_nesting_changes_no_result(routed, data):
+    def steps():
+        scaler, model = StandardScaler(), SVC()
+        if routed:
+            scaler.set_fit_request(sample_weight=True)
+            model.set_fit_request(sample_weight=True)
+        flip = LabelFlipper(0.2, random_state=0)
+        return LabelShift([0.3, 0.7], random_state=0), flip, scaler, clone(flip), model
+
+    def fit(pipe, prefix):
+        names = [f"{prefix}standardscaler__", "svc__"] if not routed else [""]
+        weights = {f"{name}sample_weight": np.linspace(1, 9, 100) for name in names}
+        return pipe.fit(*data, **weights).decision_function(data[0])
+
+    with config_context(enable_metadata_routing=routed):
+        *head, model = steps()
+        nested = fit(make_pipeline(make_pipeline(*head), model), "pipeline__")
+        np.testing.assert_array_equal(nested, fit(make_pipeline(*steps()), ""))
+
+
+def test_a_stock_pipeline_between_ours_is_refused(data):
+    head = make_pipeline(HEADS["in stock"]())
+    with pytest.raises(TypeError, match=r"sklearn_synth\.make_pipeline"):
+        make_pipeline(head, SVC()).fit(*data)
 
 
 def test_nested_imblearn_pipeline_is_refused(data):
@@ -68,9 +106,9 @@ def test_fit_transform_points_to_fit_resample_which_works(head, data):
 
 
 def test_fit_resample_does_not_skip_a_nested_sampler(data):
-    pipe = make_pipeline(LabelFlipper(), HEADS["first"]())
-    with pytest.raises(TypeError, match="would be dropped"):
-        pipe.fit_resample(*data)
+    pipe = make_pipeline(LabelFlipper(0.05), make_pipeline(LabelFlipper(0.3)))
+    _, y = pipe.fit_resample(*data)
+    assert np.sum(y != data[1]) >= 25
 
 
 def test_fit_predict_trains_on_the_changed_y(data, recorder):
