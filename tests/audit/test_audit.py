@@ -176,7 +176,7 @@ def test_a_model_that_looks_at_other_rows_sees_them(function):
     assert report.findings["drop"][0] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss", "f1_macro"])
+@pytest.mark.parametrize("scoring", ["accuracy", "roc_auc", "neg_log_loss", "f1_macro"])
 def test_scores_are_scikit_learns(scoring):
     X = normal_rows(200)
     y = np.where(X[:, 0] + normal_rows(200, seed=1)[:, 0] > 0, "yes", "no")
@@ -187,6 +187,54 @@ def test_scores_are_scikit_learns(scoring):
     damaged = clip.transform(X)
     assert finding.score == pytest.approx(get_scorer(scoring)(model, damaged, y))
     assert finding.changed == np.mean(model.predict(damaged) != model.predict(X))
+
+
+@pytest.mark.parametrize("scoring", ["r2", MSE, "accuracy", "roc_auc"])
+def test_bare_metrics_give_scikit_learns_intervals(scoring):
+    X = normal_rows(60)
+    y = (X[:, 0] + normal_rows(60, seed=1)[:, 0] > 0).astype("uint8")
+    tree = DecisionTreeRegressor if scoring in ("r2", MSE) else DecisionTreeClassifier
+    model = tree(max_depth=2, random_state=0).fit(X, y)  # its scores have ties
+    options = {"corruptors": GaussianNoise(1, columns=0), "n_repeats": 1}
+    ours, theirs = (
+        audit(model, X, y, scoring=s, random_state=0, **options).findings
+        for s in (scoring, lambda *arguments: get_scorer(scoring)(*arguments))
+    )
+    assert ours["drop"][0] > 0
+    pd.testing.assert_frame_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("columns", [1, [1], [0, 1]])
+@pytest.mark.parametrize("scoring", [None, "roc_auc"])
+def test_predict_may_give_probabilities(columns, scoring):
+    X = normal_rows(60)
+    y = np.where(X[:, 0] + normal_rows(60, seed=1)[:, 0] > 0, "yes", "no")
+    model = LogisticRegression().fit(X, y)
+    options = {"corruptors": GaussianNoise(1, columns=0), "random_state": 0}
+    plain, expected = (
+        audit(m, X, y, scoring=scoring, n_repeats=1, **options).findings
+        for m in (Rule(lambda X: model.predict_proba(X)[:, columns]), model)
+    )
+    pd.testing.assert_frame_equal(plain, expected)
+
+
+def test_a_missing_prediction_is_named():
+    X = pd.DataFrame({"code": ["a", "b"] * 20})
+    model = Rule(lambda X: X["code"].map({"a": "yes", "b": "no"}))
+    new = CategorySwapper(0.5, unseen=True)
+    report = audit(model, X, model.predict(X), corruptors=new, random_state=0)
+    assert report.findings["error"][0].endswith("The model predicts missing values.")
+
+
+def test_a_score_that_hangs_on_one_row_has_no_interval():
+    X = normal_rows(50)
+    y = X[:, 0] == X[:, 0].max()
+    model, mirror = LogisticRegression().fit(X, y), FunctionTransformer(np.negative)
+    report = audit(model, X, y, corruptors=mirror, scoring="roc_auc")
+    assert report.findings[["low", "high"]].isna().all(axis=None)
+    assert "unknown" in report.to_html()
+    with pytest.raises(AssertionError, match="roc_auc drops by"):
+        report.check(max_drop=0.5)
 
 
 def test_a_scorer_of_ones_own_and_parallel_jobs_change_nothing():
@@ -321,6 +369,7 @@ LINE = LinearRegression().fit(ROWS, ROWS[:, 0])
         ({"X": ROWS[1:]}, ValueError, "X has 19 rows, and y has 20"),
         ({"X": pd.DataFrame(), "y": []}, ValueError, "X is empty"),
         ({"y": np.full(20, np.nan)}, ValueError, "missing value in row 0"),
+        ({"X": [{"a": 1}] * 20}, TypeError, "a dict for each row"),
         ({"corruptors": []}, ValueError, "nothing to try"),
         ({"corruptors": [LabelFlipper()]}, ValueError, "use run_study"),
         ({"corruptors": [MCARMasker(columns=7)]}, ValueError, "position 7"),

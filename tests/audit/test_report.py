@@ -1,3 +1,4 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -67,6 +68,16 @@ def test_the_page_leads_with_what_matters(report):
     verdict = "The model crashes on 1 kind of bad data. Its score suffers most from"
     assert text.strip().startswith(f"Model audit{verdict} faults in $x^$ and {NAME}.")
     assert text.count("unused") == 12  # the table is cut after 15 columns
+
+
+def test_a_trifle_that_looks_real_does_not_lead(report):
+    findings = report.findings.dropna(subset="drop").query("column != '(all)'")
+    findings = findings.drop_duplicates("column")[:6].assign(
+        column=list("abcdef"), drop=[9, 8, 7, 6, 0.01, 0], low=[-1] * 4 + [0.001, 0]
+    )
+    text = Page(replace(report, findings=findings).to_html()).visible
+    assert "The largest drops are in a, b and c, but it takes more rows" in text
+    assert "suffers most" not in text
 
 
 def test_the_page_can_leave_out_all_cells(report):

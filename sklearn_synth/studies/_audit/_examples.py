@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import is_regressor
 
-from sklearn_synth.studies._audit._faults import column_names
+from sklearn_synth.studies._audit._faults import column_in_words, column_names
 from sklearn_synth.studies._audit._model import AuditedModel, differ
 
 _N_ROWS = 3
@@ -36,11 +36,12 @@ def pick_examples(
         if clean.shape == model.y.shape:
             harm *= _errors(model, predicted) - _errors(model, clean)
     rows = np.argsort(-harm, kind="stable")[:_N_ROWS]
-    names, labels = column_names(model.X), getattr(model.X, "index", range(len(clean)))
+    names = [column_in_words(name) for name in column_names(model.X)]
+    labels = getattr(model.X, "index", range(len(clean)))
     examples = []
     for i in rows[harm[rows] > 0].tolist():
         columns = np.flatnonzero(mask[i])[:_N_CELLS].tolist()
-        cells = [(str(names[j]), _cell(model.X, i, j), _cell(X, i, j)) for j in columns]
+        cells = [(names[j], _cell(model.X, i, j), _cell(X, i, j)) for j in columns]
         after = "a crash" if predicted is None else _text(predicted[i])
         examples.append(
             Example(str(labels[i]), cells, _text(model.y[i]), _text(clean[i]), after)

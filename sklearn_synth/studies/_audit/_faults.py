@@ -117,11 +117,8 @@ def _automatic(X: Any) -> Iterator[Trial]:
 
 def _type_of(column: Block) -> str:
     if column.kind == "number":
-        return (
-            "flag"
-            if np.isin(column.values[column.observed()], [0, 1]).all()
-            else "number"
-        )
+        is_flag = np.isin(column.values[column.observed()], [0, 1]).all()
+        return "flag" if is_flag else "number"
     if column.kind == "category":
         is_text = pd.api.types.infer_dtype(column.levels) == "string"
         return "text" if is_text else "category"
@@ -151,6 +148,11 @@ def column_names(X: Any) -> Sequence[Any]:
     if len(X.shape) == 1:
         return [getattr(X, "name", None) or 0]
     return list(getattr(X, "columns", range(np.prod(X.shape[1:]))))
+
+
+def column_in_words(name: Any) -> str:
+    """Return a column's name for a sentence, where a bare number would puzzle."""
+    return name if isinstance(name, str) else f"column {name}"
 
 
 def _named(corruptors: Any) -> list[tuple[str, Any]]:

@@ -11,12 +11,13 @@ from typing import Any
 import pandas as pd
 
 from sklearn_synth.studies._audit._examples import Example
-from sklearn_synth.studies._audit._faults import ALL
-from sklearn_synth.studies._audit._summary import worst_by_column
+from sklearn_synth.studies._audit._faults import ALL, column_in_words
+from sklearn_synth.studies._audit._summary import without_repeats, worst_by_column
 
 _N_LEADING = 4
 _N_NAMED = 5
 _N_OPEN_ROWS = 15
+_HEADINGS = ["Column", "Fault", "Level", "Score", "Drop", "95% interval", "Changed"]
 _SCORES = {"r2": "R²", "roc_auc": "ROC AUC", "f1": "F1"}
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -71,24 +72,19 @@ class _Page:
         # Shades go by rank, as one drop can be a thousand times the next.
         self.ranks = findings["drop"][findings["low"] > 0].rank(pct=True)
         self.worst = worst_by_column(findings)
-        # Damage to all columns at once leads only if no single column explains it.
-        harmful = worst_by_column(findings[findings["low"] > 0])
-        single = harmful[harmful["column"] != ALL]
-        self.harmful = single if len(single) else harmful
+        # Only the largest drops may lead: among hundreds of small ones, some look real.
+        is_candidate = (self.worst["drop"] > 0) & (self.worst["column"] != ALL)
+        largest = self.worst[is_candidate][:_N_LEADING]
+        clear = worst_by_column(findings[findings["low"] > 0])
+        self.harmful = clear[clear["column"].isin(largest["column"])]
+        if self.harmful.empty:
+            self.harmful = clear[clear["column"] == ALL]
+        is_larger = largest["drop"] > max(self.harmful["drop"], default=0)
+        self.unsure = largest[is_larger & ~largest["column"].isin(clear["column"])]
 
     def lead(self) -> Iterator[_Markup]:
         yield _tag("h1", "Model audit")
-        verdict: list[Any] = []
-        if len(self.crashed):
-            kinds = _count(self.crashed["corruptor"].nunique(), "kind")
-            verdict.append(f"The model crashes on {kinds} of bad data. ")
-        if len(self.harmful):
-            start = "Its" if verdict else "The"
-            verdict += [f"{start} score suffers most from faults in "]
-            verdict += [*_listing(self.harmful["column"][:3]), "."]
-        elif len(self.crashed) < len(self.findings):
-            verdict.append("No fault that was tried clearly lowers the score.")
-        yield _tag("p", *verdict, class_="verdict")
+        yield _tag("p", *self._verdict(), class_="verdict")
         yield _tag(
             "p",
             f"On {self.report.n_samples:,} clean rows, the model's {self.score} is ",
@@ -97,22 +93,30 @@ class _Page:
             f"{_count(len(self.findings), 'way')}, and the model was scored again.",
         )
 
+    def _verdict(self) -> Iterator[Any]:
+        if len(self.crashed):
+            kinds = _count(self.crashed["corruptor"].nunique(), "kind")
+            yield f"The model crashes on {kinds} of bad data. "
+        if len(self.harmful):
+            yield "Its" if len(self.crashed) else "The"
+            yield " score suffers most from faults in "
+            yield from (*_listing(self.harmful["column"][:3]), ". ")
+        if len(self.unsure):
+            yield "The largest drops are in "
+            yield from _listing(self.unsure["column"][:3])
+            yield ", but it takes more rows to be sure of them."
+        elif self.harmful.empty and len(self.crashed) < len(self.findings):
+            yield "No fault that was tried clearly lowers the score."
+
     def crashes(self) -> Iterator[_Markup]:
         if len(self.crashed):
             yield _tag("h2", "What crashes the model")
-        for _, group in self.crashed.groupby("corruptor", sort=False):
-            single = group[group["column"] != ALL]
-            group = single if len(single) else group
+        for _, group in without_repeats(self.crashed).groupby("corruptor", sort=False):
             phrase, examples = self.report._notes[group.index[0]]
             error = group["error"].iloc[0]
             yield _tag(
                 "section",
-                _tag(
-                    "h3",
-                    _name(_sentence(group["corruptor"].iloc[0])),
-                    " in ",
-                    *_listing(group["column"].unique()),
-                ),
+                _heading(group["corruptor"].iloc[0], group["column"].unique()),
                 _tag("p", f"With {phrase}, the model gives no usable predictions."),
                 _tag("pre", error if self.with_examples else error.partition(":")[0]),
                 self._examples(examples[:1]),
@@ -122,13 +126,11 @@ class _Page:
     def drops(self) -> Iterator[_Markup]:
         if len(self.harmful):
             yield _tag("h2", "What hurts the most")
-        for f in self.harmful[:_N_LEADING].itertuples():
+        for f in self.harmful.itertuples():
             phrase, examples = self.report._notes[f.Index]
             yield _tag(
                 "section",
-                _tag(
-                    "h3", _name(_sentence(f.corruptor)), " in ", *_listing([f.column])
-                ),
+                _heading(f.corruptor, [f.column]),
                 _tag(
                     "p",
                     f"With {phrase}, the {self.score} falls from "
@@ -153,16 +155,7 @@ class _Page:
         if rest := columns[_N_OPEN_ROWS:]:
             summary = _tag("summary", _count(len(rest), "more column"))
             yield _tag("details", summary, self._grid(rest))
-        headings = [
-            "Column",
-            "Fault",
-            "Level",
-            "Score",
-            "Drop",
-            "95% interval",
-            "Changed",
-        ]
-        table = _table(headings, map(_finding_row, self.findings.itertuples()))
+        table = _table(_HEADINGS, map(_finding_row, self.findings.itertuples()))
         yield _tag(
             "details", _tag("summary", f"All {len(self.findings):,} findings"), table
         )
@@ -204,6 +197,10 @@ class _Page:
         )
 
 
+def _heading(fault: str, columns: Iterable[Any]) -> _Markup:
+    return _tag("h3", _name(_sentence(fault)), " in ", *_listing(columns))
+
+
 def _change(cell: tuple[str, str, str]) -> _Markup:
     column, before, after = map(_name, cell)
     return _tag("div", column, ": ", _tag("code", before), " → ", _tag("code", after))
@@ -213,7 +210,7 @@ def _finding_row(f: Any) -> list[Any]:
     labels = [*_listing([f.column]), _name(f.corruptor), _name(f.level)]
     if pd.notna(f.error):
         return [*labels, _tag("td", "crash", class_="crashed", colspan="4")]
-    interval = f"{_number(f.low)} to {_number(f.high)}"
+    interval = "unknown" if pd.isna(f.low) else f"{_number(f.low)} to {_number(f.high)}"
     numbers = [_number(f.score), _number(f.drop), interval, f"{f.changed:.1%}"]
     return [*labels, *(_tag("td", number, class_="number") for number in numbers)]
 
@@ -221,9 +218,7 @@ def _finding_row(f: Any) -> list[Any]:
 def _listing(columns: Iterable[Any]) -> list[Any]:
     """Return the pieces of "a, b and 3 more"."""
     names: list[Any] = [
-        "all columns at once"
-        if c == ALL
-        else _tag("i", _name(c if isinstance(c, str) else f"column {c}"))
+        "all columns at once" if c == ALL else _tag("i", _name(column_in_words(c)))
         for c in columns
     ]
     if len(names) > _N_NAMED:

@@ -8,14 +8,13 @@ jackknife.
 
 import warnings
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.base import is_classifier
 
-from sklearn_synth.studies._audit._model import AuditedModel, Outputs
+from sklearn_synth.studies._audit._model import AuditedModel, Draw
 
 _N_GROUPS = 20
 # With this many rows the intervals are narrow, and half the groups save half the time.
@@ -35,30 +34,29 @@ class Interval:
         self.n_groups = _N_GROUPS // 2 if self.is_large else min(_N_GROUPS, n_rows)
         group = rng.permutation(n_rows) % self.n_groups
         self.subsets = [
-            np.flatnonzero((group == g) == self.is_large) for g in range(self.n_groups)
+            np.flatnonzero(group == g if self.is_large else group != g)
+            for g in range(self.n_groups)
         ]
+        self.t = stats.t.ppf(0.975, self.n_groups - 1)
         self.clean = self._scores([(model.X, model.clean)])
 
-    def half_width(
-        self, draws: list[tuple[Any, Outputs]], scores: list[float]
-    ) -> float:
-        """Return half the 95% interval of the mean drop, given each draw's score."""
+    def half_width(self, draws: list[Draw], scores: list[float]) -> float:
+        """Return half the 95% interval of the mean drop, given each draw's score.
+
+        It is NaN if a subset has no score, as when it lacks the one row of a class:
+        that row may make the whole drop.
+        """
         drops = self.clean - self._scores(draws)
-        drops = drops[np.isfinite(drops)]
-        if len(drops) < 2:
-            return np.nan
         n = self.n_groups
         variance = drops.var(ddof=1) / n * (1 if self.is_large else (n - 1) ** 2)
         # That includes the draws' share if rows are damaged independently. If they are
         # not, as in an outage, the draws differ by more.
         if len(scores) > 1:
             variance = max(variance, np.var(scores, ddof=1) / len(scores))
-        return float(stats.t.ppf(0.975, len(drops) - 1) * np.sqrt(variance))
+        return float(self.t * np.sqrt(variance))
 
-    def _scores(self, draws: list[tuple[Any, Outputs]]) -> np.ndarray:
+    def _scores(self, draws: list[Draw]) -> np.ndarray:
         scores = np.full(self.n_groups, np.nan)
-        for g, rows in enumerate(self.subsets):
-            # A subset has no score if it lacks the only rows of a class.
-            with warnings.catch_warnings(action="ignore"), suppress(ValueError):
-                scores[g] = self.model.score(draws, rows)
-        return scores
+        with warnings.catch_warnings(action="ignore"), suppress(ValueError):
+            scores[:] = [self.model.score(draws, rows) for rows in self.subsets]
+        return np.where(np.isfinite(scores), scores, np.nan)

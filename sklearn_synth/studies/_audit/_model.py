@@ -4,17 +4,21 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, get_tags
 
 from sklearn_synth._frames import stack, take_rows
 from sklearn_synth.studies._audit._damage import Damaged
+from sklearn_synth.studies._audit._metrics import BARE_METRICS
+from sklearn_synth.studies._audit._plain import as_estimator
 from sklearn_synth.studies._scoring import Predictions, labels_in, make_scorers
 
 _BATCH_CELLS = 10**7
 # What a model returns for a table, by the name of the method.
 Outputs: TypeAlias = dict[str, np.ndarray]
+# A version of X, and the model's outputs for it.
+Draw: TypeAlias = tuple[Any, Outputs]
 
 
 class AuditedModel:
@@ -22,15 +26,15 @@ class AuditedModel:
 
     def __init__(self, model: Any, X: Any, y: np.ndarray, scoring: Any) -> None:
         self.X, self.y = X, y
-        predicted = _predict_clean(model, X, y)
-        self.model = _as_estimator(model, y, predicted)
+        self.model = as_estimator(model, y, _predict_clean(model, X, y))
         (self.scorer,) = make_scorers(scoring, {"model": self.model})
         self.labels = labels_in(y) if is_classifier(self.model) else []
-        clean = Predictions(self.model, X, y, predict=predicted)
-        self.baseline = self.scorer(clean)
-        if not np.isfinite(self.baseline):
+        clean = Predictions(self.model, X, y)
+        clean.get("predict")
+        baseline = self.scorer(clean)
+        if not np.isfinite(baseline):
             raise ValueError(
-                f"The {self.scorer.name} of the clean rows is {self.baseline}, so no "
+                f"The {self.scorer.name} of the clean rows is {baseline}, so no "
                 "drop can be measured. Use more rows, or another scoring."
             )
         # The probabilities of several outputs come as a list, which has no rows.
@@ -39,6 +43,9 @@ class AuditedModel:
         self.scorer_reads_X = (
             self.scorer.function is None or known.keys() != clean.known.keys()
         )
+        self.is_bare = self._has_bare_metric(baseline)
+        # The same arithmetic as for damaged rows, so that rounding makes no drop.
+        self.baseline = self._bare_score(y, self.clean) if self.is_bare else baseline
         self.labels_from = self._find_label_source()
         self.is_row_wise = self.predicts_row_wise(X)
 
@@ -82,8 +89,13 @@ class AuditedModel:
             for i, r in enumerate(rows)
         ]
 
-    def score(self, draws: list[tuple[Any, Outputs]], rows: Any = slice(None)) -> float:
-        """Score some rows, pooled over versions of X, each with its outputs."""
+    def is_unmoved(self, outputs: Outputs) -> bool:
+        """Tell whether a draw with these outputs must score as the clean rows do."""
+        is_same = all(np.array_equal(outputs[k], v) for k, v in self.clean.items())
+        return is_same and not self.scorer_reads_X
+
+    def score(self, draws: list[Draw], rows: Any = slice(None)) -> float:
+        """Score some rows, pooled over the draws."""
         y = self.y[rows]
         if self.scorer_reads_X:
             rows = np.arange(len(self.y))[rows]
@@ -94,12 +106,31 @@ class AuditedModel:
             return float(np.mean([self.scorer(part) for part in parts]))
         known = {k: np.concatenate([o[k][rows] for _, o in draws]) for k in self.clean}
         y = np.concatenate([y] * len(draws))
+        if self.is_bare:
+            return self._bare_score(y, known)
         return self.scorer(Predictions(self.model, None, y, self.labels, **known))
+
+    def _has_bare_metric(self, baseline: float) -> bool:
+        """Tell whether one of `BARE_METRICS` applies, and agrees with the scorer."""
+        return (
+            self.scorer.function in BARE_METRICS
+            and not (self.scorer.options or self.scorer_reads_X)
+            and self.y.ndim == self.clean["predict"].ndim == 1
+            and bool(np.isclose(self._bare_score(self.y, self.clean), baseline))
+        )
+
+    def _bare_score(self, y: np.ndarray, outputs: Outputs) -> float:
+        metric = BARE_METRICS[self.scorer.function]
+        output = next(outputs[m] for m in self.scorer.methods if m in outputs)
+        with np.errstate(all="ignore"):
+            return self.scorer.sign * float(metric(y, output))
 
     def _call(self, X: Any) -> Outputs:
         predictions = Predictions(self.model, X, self.y)
         methods = [m for m in self.clean if m != "predict" or self.labels_from is None]
         outputs = {method: np.asarray(predictions.get(method)) for method in methods}
+        if any(pd.isna(output).any() for output in outputs.values()):
+            raise ValueError("The model predicts missing values.")
         if self.labels_from is not None:
             outputs["predict"] = self._likeliest(outputs[self.labels_from])
         return outputs
@@ -169,38 +200,3 @@ def describe(error: Exception) -> str:
     """Return an error's class and the first line of its message."""
     first_line = next(iter(str(error).strip().splitlines()), "")
     return f"{type(error).__name__}: {first_line[:200]}"
-
-
-def _as_estimator(model: Any, y: np.ndarray, predicted: np.ndarray) -> Any:
-    """Return a model that scikit-learn knows as a classifier or a regressor."""
-    if hasattr(model, "__sklearn_tags__"):
-        with suppress(AttributeError):  # a mixin without BaseEstimator
-            if get_tags(model).estimator_type is not None:
-                return model
-    has_fractions = any(v.dtype.kind == "f" and (v % 1).any() for v in (y, predicted))
-    # Whole numbers that seldom repeat are counts or amounts, and no classes.
-    is_amount = y.dtype.kind in "iuf" and len(np.unique(y)) > max(20, len(y) ** 0.5)
-    if not hasattr(model, "classes_") and (has_fractions or is_amount):
-        return _Tagged(model, _Regressor(), None)
-    return _Tagged(model, _Classifier(), getattr(model, "classes_", np.unique(y)))
-
-
-class _Classifier(ClassifierMixin, BaseEstimator): ...
-
-
-class _Regressor(RegressorMixin, BaseEstimator): ...
-
-
-class _Tagged:
-    """Any object with ``predict``, under the tags of an estimator."""
-
-    def __init__(self, model: Any, like: BaseEstimator, classes: Any) -> None:
-        self.model, self.like, self.classes_ = model, like, np.asarray(classes)
-
-    def __sklearn_tags__(self) -> Tags:
-        return get_tags(self.like)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # pickle must not take the model's hooks for ours
-            raise AttributeError(name)
-        return getattr(self.model, name)

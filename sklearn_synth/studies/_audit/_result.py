@@ -11,9 +11,8 @@ import pandas as pd
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import COUNT, NON_NEGATIVE
 from sklearn_synth.studies._audit._examples import Example
-from sklearn_synth.studies._audit._faults import ALL
 from sklearn_synth.studies._audit._html import render
-from sklearn_synth.studies._audit._summary import worst_by_column
+from sklearn_synth.studies._audit._summary import without_repeats, worst_by_column
 
 _N_LISTED = 5
 
@@ -32,6 +31,7 @@ class Audit:
         - ``score``, ``drop``: the mean score of the damaged rows, and how far it is
           below `baseline`.
         - ``low``, ``high``: a paired 95% interval of the drop, over rows and draws.
+          NaN if the score hangs on one row, such as the only one of its class.
         - ``changed``: the share of predictions that changed.
         - ``error``: missing, or what the model raised. Then the numbers are NaN.
     baseline : float
@@ -69,7 +69,7 @@ class Audit:
         ----------
         max_drop : float
             The largest acceptable drop, in the units of the score. A finding fails if
-            its whole interval lies above this.
+            its whole interval lies above this, or its drop if it has no interval.
 
         Raises
         ------
@@ -145,11 +145,8 @@ class Audit:
             f"Audit of {self.n_samples:,} rows: clean {self.scoring} "
             f"{self.baseline:.3g}, {len(crashed)} trials, {crashed.sum()} crashed"
         )
-        # One line a fault and column, and all columns only where none alone shows it.
         worst: list[str] = []
         for part in (self.findings[crashed], self.findings[~crashed]):
-            is_all = part["column"] == ALL
-            is_explained = is_all & part["corruptor"].isin(part["corruptor"][~is_all])
-            distinct = part[~is_explained].drop_duplicates(["corruptor", "column"])
+            distinct = without_repeats(part).drop_duplicates(["corruptor", "column"])
             worst += self._lines(distinct[:_N_LISTED])
         return "\n- ".join([heading, *worst])

@@ -10,24 +10,18 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._frames import count_rows, read_table
-from sklearn_synth._random import (
-    RandomStateLike,
-    derive_generator,
-    resolve_seed,
-)
+from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE, check_size
 from sklearn_synth.studies._audit._damage import Trial, damage
 from sklearn_synth.studies._audit._examples import Example, pick_examples
 from sklearn_synth.studies._audit._faults import list_trials
 from sklearn_synth.studies._audit._interval import Interval
-from sklearn_synth.studies._audit._model import AuditedModel, describe, differ
+from sklearn_synth.studies._audit._model import AuditedModel, Draw, describe, differ
 from sklearn_synth.studies._audit._result import Audit
 from sklearn_synth.studies._data import DATA, Part
 from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._scoring import SCORING
-
-_MEASURES = ("score", "drop", "low", "high", "changed", "error")
 
 
 @validate_params(
@@ -62,7 +56,8 @@ def audit(
     Parameters
     ----------
     model : object with ``predict``
-        A fitted estimator or pipeline, or anything else that predicts.
+        A fitted estimator or pipeline, or anything else that predicts labels, numbers
+        or the probabilities of the classes.
     X : DataFrame or array-like of shape (n_samples, n_features)
         Clean rows that the model was not trained on.
     y : array-like of shape (n_samples,) or (n_samples, n_outputs)
@@ -115,7 +110,7 @@ def audit(
     results = run_tasks(_run_trial, shared, trials, len(trials), n_jobs, "Audit")
     rows = [
         {"corruptor": trial.name, "column": trial.column, "level": trial.level}
-        | dict(zip(_MEASURES, measures, strict=True))
+        | measures._asdict()
         for trial, (measures, _) in zip(trials, results, strict=True)
     ]
     findings = pd.DataFrame(rows).sort_values(
@@ -135,10 +130,25 @@ def _check_rows(X: Any, y: Any) -> tuple[Any, np.ndarray]:
             "least two rows and a column."
         )
     if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.ndim == 1):
-        X = (
-            pd.Series(X) if np.ndim(X[0]) == 0 else read_table(X).source
-        )  # texts, or rows
+        if isinstance(X[0], Mapping):
+            raise TypeError(
+                "X holds a dict for each row. Pass pd.DataFrame(X), and a model that "
+                "takes a frame."
+            )
+        are_texts = np.ndim(X[0]) == 0
+        X = pd.Series(X) if are_texts else read_table(X).source
     return X, np.asarray(Part.check(X, y).y)
+
+
+class _Measures(NamedTuple):
+    """The columns of the findings that a trial fills in."""
+
+    score: float = np.nan
+    drop: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    changed: float = np.nan
+    error: str | None = None
 
 
 class _Shared(NamedTuple):
@@ -158,8 +168,8 @@ def _stays_row_wise(shared: _Shared, trials: list[Trial]) -> bool:
     return True
 
 
-def _run_trial(shared: _Shared, trial: Trial) -> tuple[tuple, list[Example]]:
-    """Return the `_MEASURES` of one trial, and examples of its damage."""
+def _run_trial(shared: _Shared, trial: Trial) -> tuple[_Measures, list[Example]]:
+    """Return the measures of one trial, and examples of its damage."""
     model = shared.model
     damaged = [damage(trial, model.X, shared.seed, i) for i in range(shared.n_repeats)]
     # A warning about a new category is no crash, whatever the user's filters say.
@@ -170,29 +180,18 @@ def _run_trial(shared: _Shared, trial: Trial) -> tuple[tuple, list[Example]]:
             scores = [_score(model, draw) for draw in draws]
         except Exception as error:
             examples = pick_examples(model, *damaged[0], None)
-            return (*[np.nan] * 5, describe(error)), examples
+            return _Measures(error=describe(error)), examples
     examples = pick_examples(model, *damaged[0], outputs[0]["predict"])
     drop = float(np.mean(model.baseline - np.array(scores)))
-    is_unmoved = all(_is_clean(model, draw) for draw in draws)
+    is_unmoved = all(map(model.is_unmoved, outputs))
     half = 0.0 if is_unmoved else shared.interval.half_width(draws, scores)
-    changed = np.mean([differ(model.clean["predict"], o["predict"]) for _, o in draws])
-    return (
-        model.baseline - drop,
-        drop,
-        drop - half,
-        drop + half,
-        changed,
-        None,
-    ), examples
+    changed = np.mean([differ(model.clean["predict"], o["predict"]) for o in outputs])
+    score = model.baseline - drop
+    return _Measures(score, drop, drop - half, drop + half, float(changed)), examples
 
 
-def _is_clean(model: AuditedModel, draw: tuple[Any, dict]) -> bool:
-    is_same = all(np.array_equal(draw[1][k], v) for k, v in model.clean.items())
-    return is_same and not model.scorer_reads_X
-
-
-def _score(model: AuditedModel, draw: tuple[Any, dict]) -> float:
-    score = model.baseline if _is_clean(model, draw) else model.score([draw])
+def _score(model: AuditedModel, draw: Draw) -> float:
+    score = model.baseline if model.is_unmoved(draw[1]) else model.score([draw])
     if not np.isfinite(score):
         raise ValueError(f"The score is {score}.")
     return score

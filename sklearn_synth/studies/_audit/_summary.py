@@ -2,6 +2,14 @@
 
 import pandas as pd
 
+from sklearn_synth.studies._audit._faults import ALL
+
+
+def without_repeats(findings: pd.DataFrame) -> pd.DataFrame:
+    """Leave out "(all)" for each fault that a single column shows as well."""
+    is_all, fault = findings["column"] == ALL, findings["corruptor"]
+    return findings[~(is_all & fault.isin(fault[~is_all]))]
+
 
 def worst_by_column(findings: pd.DataFrame) -> pd.DataFrame:
     """Return each column's largest drop, and in ``crashes`` the faults that crash it.
