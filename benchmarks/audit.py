@@ -16,7 +16,9 @@ from benchmarks._harness import Ratio, race, versus
 from sklearn_synth import audit
 from sklearn_synth.studies._audit._faults import list_trials
 
-N_REPEATS = 5
+# Fewer draws than the default keep the loop short. The audit's fixed costs then weigh
+# more, so this is the harder race for it.
+N_REPEATS = 2
 
 
 def mixed_table(n_rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
