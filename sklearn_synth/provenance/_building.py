@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 from scipy import sparse
 
-from sklearn_synth._frames import take_rows
+from sklearn_synth._frames import stack, take_rows
 from sklearn_synth._random import SeedUse, separate_seeds
 from sklearn_synth._validation import check_size
 from sklearn_synth.corruption._apply import apply_corruptor, is_sampler
@@ -27,8 +27,11 @@ _SIZES = ("n_samples", "n_features", "n_dim", "n_dim")  # n_dim is a square's si
 
 def generate(name: str, params: Mapping[str, Any]) -> tuple[Any, Any, tuple]:
     """Return X, y or None, and whatever else the generator returns."""
+    try:
+        bound = inspect.signature(find(name)).bind(**params)
+    except TypeError as error:
+        raise TypeError(f"Cannot call the generator {name}: {error}.") from None
     # scikit-learn's generators have no size limit of their own.
-    bound = inspect.signature(find(name)).bind(**params)
     bound.apply_defaults()
     sizes = [bound.arguments.get(size) for size in _SIZES]
     check_size("X", *(int(size) for size in sizes if isinstance(size, Integral)))
@@ -112,10 +115,6 @@ def _corrupt_parts(
 
 def _merge(pieces: list[Any], order: np.ndarray) -> Any:
     """Put the parts together again, with the rows in their first order."""
-    if isinstance(pieces[0], np.ndarray):
-        return np.concatenate(pieces)[order]
-    if sparse.issparse(pieces[0]):
-        return sparse.vstack(pieces, format="csr")[order]
     if isinstance(pieces[0], pd.DataFrame):
         # pandas makes objects of categories unless all parts declare the same levels.
         dtypes = {
@@ -123,6 +122,6 @@ def _merge(pieces: list[Any], order: np.ndarray) -> Any:
             for name in pieces[0].select_dtypes("category")
         }
         pieces = [piece.astype(dtypes) for piece in pieces]
-    merged = pd.concat(pieces).iloc[order]
-    is_counter = merged.index.equals(pd.RangeIndex(len(merged)))
+    merged = take_rows(stack(pieces), order)
+    is_counter = pd.RangeIndex(len(order)).equals(getattr(merged, "index", None))
     return merged.reset_index(drop=True) if is_counter else merged

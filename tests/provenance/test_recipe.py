@@ -333,3 +333,8 @@ def test_a_bare_name_gives_scikit_learns_data(name):
     assert_same(bare.X, theirs.X)
     if theirs.y is not None:
         assert_same(bare.y, theirs.y)
+
+
+def test_an_unknown_parameter_names_the_generator():
+    with pytest.raises(TypeError, match=r"make_xor: .* 'n_sample'"):
+        Recipe("make_xor", {"n_sample": 3}).build()
