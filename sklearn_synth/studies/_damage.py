@@ -11,12 +11,12 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from sklearn_synth._frames import count_rows, stack, take_rows
-from sklearn_synth._random import derive_seed, resolve_seed
+from sklearn_synth._random import resolve_seed
 from sklearn_synth.corruption import MARMasker, MNARMasker
 from sklearn_synth.corruption._apply import Step, apply_step, flatten, is_sampler
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
-from sklearn_synth.studies._seeding import walk
+from sklearn_synth.studies._seeding import cached_seed, walk
 from sklearn_synth.studies._sources import Sample
 
 SIDES = {"train": "training", "test": "test", "both": "training and test"}
@@ -112,14 +112,14 @@ class Damage:
     def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
         """Return a copy with the seeds of this fold, the same in every condition."""
         single = copy.deepcopy(single)
-        seed = derive_seed(self.seed, "corruptor", side, *fold.key)
+        seed = cached_seed(self.seed, "corruptor", side, *fold.key)
         for path, part in walk(single, label):
             if hasattr(part, "random_state"):
                 # Its own seed counts, but alone it would hit the same positions in
                 # every fold and repeat.
                 own = part.random_state
                 key = "unseeded" if own is None else resolve_seed(own)
-                part.random_state = derive_seed(seed, path, key)
+                part.random_state = cached_seed(seed, path, key)
         return single
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_synth._random import derive_seed
 from sklearn_synth.studies._ceiling import (
     Ceiling,
     best_predictions,
@@ -25,6 +24,7 @@ from sklearn_synth.studies._memory import write
 from sklearn_synth.studies._metrics import Clean, Run, excess
 from sklearn_synth.studies._models import fit_model
 from sklearn_synth.studies._scoring import Predictions, Scorer
+from sklearn_synth.studies._seeding import cached_seed
 from sklearn_synth.studies._sources import GeneratedData, GivenData
 
 # The measures of one model in one fold and condition. That of a truth also has
@@ -177,7 +177,7 @@ def _measure_model(name: str, cell: Cell, fits: dict[str, Fitted]) -> Row:
 
 def _fit(name: str, model: Any, cell: Cell) -> Fitted:
     experiment, train = cell.experiment, cell.train.part
-    seed = derive_seed(experiment.seed, "models", *cell.fold.key)
+    seed = cached_seed(experiment.seed, "models", *cell.fold.key)
     row: Row = {}
     with _recording(experiment, row):
         model, row["fit_time"] = fit_model(name, model, train, seed, cell.where)

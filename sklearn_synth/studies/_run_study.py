@@ -173,7 +173,7 @@ def run_study(
         error_score=error_score,
     )
     measures = plan.experiment.measures
-    _check_columns(factors.factors, measures)
+    _check_columns(factors.factors, measures, list(sides))
     if scoring is None:  # Then the metrics are what the user came for.
         measures.sort(key=lambda name: name not in plan.experiment.metrics)
     results = plan.run(n_jobs, folder)
@@ -218,10 +218,14 @@ def _sides(corruptors: Mapping[str, Any], apply_to: Any) -> dict[str, str]:
     return sides
 
 
-def _check_columns(factors: list[str], measures: list[str]) -> None:
+def _check_columns(
+    factors: list[str], measures: list[str], corruptors: list[str]
+) -> None:
     if not measures:
         raise ValueError("There is nothing to measure: scoring and metrics are empty.")
-    columns = pd.Index([*_OWN_COLUMNS, *factors, *measures])
+    ends = "", "_train", "_test"
+    rates = {f"realized_{name}{end}" for name in corruptors for end in ends}
+    columns = pd.Index([*_OWN_COLUMNS, *rates, *factors, *measures])
     if columns.has_duplicates:
         raise ValueError(
             f"The scores would have two columns {columns[columns.duplicated()][0]!r}. "

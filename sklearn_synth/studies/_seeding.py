@@ -1,6 +1,7 @@
 """Seeds for the estimators and splitters that a user left unseeded."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
@@ -9,6 +10,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn_synth._random import derive_seed
 
 _LEAVES = (type(None), int, float, str, type, FrozenEstimator)
+
+# Every condition of a fold asks for the same seeds, which shows on short fits.
+cached_seed = lru_cache(maxsize=256)(derive_seed)
 
 
 def walk(part: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -42,7 +46,7 @@ def seeded_clone(model: Any, seed: int) -> Any:
     model = clone(model, safe=False)
     for path, part in walk(model):
         if is_unseeded(part):
-            _set_seed(part, derive_seed(seed, path))
+            _set_seed(part, cached_seed(seed, path))
     return model
 
 

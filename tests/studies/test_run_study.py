@@ -400,3 +400,9 @@ def test_a_table_as_a_level_is_shown_by_its_shape():
     options = {"params": {"n_samples": 40}, "grid": {"features": tables}}
     scores = study(GaussianNB(), make_tabular, **options).scores
     assert scores["features"].unique().tolist() == ["50 x 2 table", "100 x 2 table"]
+
+
+def test_a_metric_is_not_overwritten_by_a_rate_of_its_name(spy):
+    options = {"corruptors": {"gaps": MCARMasker()}, "apply_to": "test"}
+    with pytest.raises(ValueError, match="two columns 'realized_gaps'"):
+        study(spy, metrics={"realized_gaps": lambda run: 7}, **options)
