@@ -218,6 +218,16 @@ def test_predict_may_give_probabilities(columns, scoring):
     pd.testing.assert_frame_equal(plain, expected)
 
 
+def test_predict_may_give_a_list():
+    X, model = (
+        normal_rows(40),
+        Rule(lambda X: ["yes" if x > 0 else "no" for x in X[:, 0]]),
+    )
+    mirror = FunctionTransformer(np.negative)
+    report = audit(model, X, model.predict(X), corruptors=mirror, n_repeats=1)
+    assert report.findings["drop"].tolist() == [1]
+
+
 def test_a_missing_prediction_is_named():
     X = pd.DataFrame({"code": ["a", "b"] * 20})
     model = Rule(lambda X: X["code"].map({"a": "yes", "b": "no"}))

@@ -30,7 +30,7 @@ class AuditedModel:
         (self.scorer,) = make_scorers(scoring, {"model": self.model})
         self.labels = labels_in(y) if is_classifier(self.model) else []
         clean = Predictions(self.model, X, y)
-        clean.get("predict")
+        clean.known["predict"] = np.asarray(clean.get("predict"))
         baseline = self.scorer(clean)
         if not np.isfinite(baseline):
             raise ValueError(
