@@ -51,7 +51,8 @@ def read_features(
         marginals, schema = _read_columns(features)
     else:
         marginals, schema = [Normal()] * n_columns, Schema.numeric(n_columns, as_frame)
-    return Copula(marginals, _read_correlation(correlation, schema.names)), schema
+    correlation = _by_name(correlation, schema.names, isinstance(features, Mapping))
+    return Copula(marginals, _read_correlation(correlation, n_columns)), schema
 
 
 def _read_columns(features: Mapping[Any, Any]) -> tuple[list[Marginal], Schema]:
@@ -131,11 +132,28 @@ def _counts(frozen: Any, where: str) -> Discrete:
     return Discrete(values[kept], shares[kept] / shares[kept].sum())
 
 
-def _read_correlation(correlation: Any, names: list[Any]) -> np.ndarray:
-    size = len(names)
-    if isinstance(correlation, pd.DataFrame) and set(correlation) == set(names):
-        order = correlation.columns.get_indexer(names)
-        correlation = correlation.iloc[order, order]
+def _by_name(correlation: Any, names: list[str], must_match: bool) -> Any:
+    """Put a frame with named columns in the order of the features."""
+    labels = list(getattr(correlation, "columns", []))
+    if not any(isinstance(label, str) for label in labels):
+        return correlation
+    if missing := [name for name in names if name not in labels]:
+        if must_match:
+            raise ValueError(
+                f"correlation has no column for the features {missing}. Rename its "
+                "columns, or pass an array in the order of features."
+            )
+        return correlation
+    matrix = check_numbers(correlation, "correlation")
+    index = list(getattr(correlation, "index", []))
+    row_labels = index if set(names) <= set(index) else labels
+    if len(matrix) != len(row_labels):
+        return matrix  # It is not square, and is refused for that.
+    rows = [row_labels.index(name) for name in names]
+    return matrix[np.ix_(rows, [labels.index(name) for name in names])]
+
+
+def _read_correlation(correlation: Any, size: int) -> np.ndarray:
     matrix = check_numbers(correlation, "correlation")
     if matrix.ndim == 0:
         least = -1 / max(size - 1, 1)

@@ -71,14 +71,16 @@ def make_tabular(
         and rank correlations are learned. Its gaps are not repeated, nor its rows.
     correlation : float or array-like of shape (n_features, n_features), default=0.0
         The correlation of the normal variables behind the columns (a Gaussian copula),
-        for every pair or as a matrix. A category rises in the order of its levels.
+        for every pair or as a matrix; a frame is read by its names. A category rises in
+        the order of its levels.
     signal : str, callable or fitted estimator, default="additive"
         The logits of the classes, or the mean of y.
 
         - "linear", "additive", "interactions", "trees" or "network": a random
           function of that kind, with a standard deviation of about 3.
-        - A function of X, as it is returned. For classes it gives the log-odds of
-          class 1, or one column of logits for each class.
+        - A function of X, as it is returned, that treats each row on its own and
+          draws nothing. For classes it gives the log-odds of class 1, or one column
+          of logits for each class.
         - An estimator, whose probabilities or predictions become the truth.
 
     n_informative : int, default=None

@@ -22,6 +22,7 @@ from sklearn_synth.truth._user_functions import UserFunction, noisy_response
 
 # Enough quasi-random rows to meet class shares and an error rate within about 0.001.
 _N_PILOT = 2**17
+_N_TRIAL = 128
 
 
 @dataclass(frozen=True)
@@ -69,15 +70,44 @@ def users_source(signal: Any, features: Copula, schema: Schema, task: str) -> So
     classes, inputs = None, np.ones(schema.n_columns, dtype=bool)
     if hasattr(signal, "predict"):
         signal, classes = _read_estimator(signal, task)
-    if task == "regression":
-        return Source(UserFunction(signal, schema, "signal"), inputs, None)
-    shape = np.shape(
-        signal(schema.decode(features.sample(7, np.random.default_rng(0))))
-    )
-    n_outputs = shape[1] if len(shape) == 2 and shape[1] > 1 else None
-    if classes is None:
-        classes = np.arange(n_outputs or 2, dtype=np.int64)
-    return Source(UserFunction(signal, schema, "signal", n_outputs), inputs, classes)
+    n_outputs = None
+    if task == "classification":
+        n_outputs = _count_logits(signal(schema.decode(_trial_rows(features))))
+        if classes is None:
+            classes = np.arange(n_outputs or 2, dtype=np.int64)
+    function = UserFunction(signal, schema, "signal", n_outputs)
+    _check_row_by_row(function, features, "signal")
+    return Source(function, inputs, classes)
+
+
+def _trial_rows(features: Copula) -> np.ndarray:
+    return features.sample(_N_TRIAL, np.random.default_rng(0))
+
+
+def _count_logits(result: Any) -> int | None:
+    """Return the number of columns of logits, or None for the log-odds alone."""
+    logits = np.asarray(result)
+    if logits.dtype == bool:
+        raise ValueError(
+            "signal(X) must return log-odds, and True and False would count as the "
+            "weak log-odds 1 and 0. For a rule, return np.where(rule, 3, -3); with "
+            "noise=0 it always holds."
+        )
+    return logits.shape[1] if logits.ndim == 2 and logits.shape[1] > 1 else None
+
+
+def _check_row_by_row(function: Function, features: Copula, name: str) -> None:
+    """Refuse a function whose value at a row is not fixed, as it has no truth."""
+    X = _trial_rows(features)
+    together = function(X)
+    apart = np.concatenate([function(rows) for rows in np.split(X, 4)])
+    rounding = 1e-3 * np.ptp(together) + 1e-5 * abs(together).max()  # of float32
+    if abs(together - apart).max() > rounding:
+        raise ValueError(
+            f"{name}(X) gave two results for the same row. It must not draw random "
+            "numbers, nor use statistics of X such as its mean. Use fixed numbers, "
+            "and leave chance to noise."
+        )
 
 
 def _read_estimator(estimator: Any, task: str) -> tuple[Any, np.ndarray | None]:
@@ -147,6 +177,7 @@ def regression(
     """Return the problem, and its deviation or the factor on another kind of noise."""
     target, inputs = noisy_response(source.signal, noise, schema), source.inputs
     if callable(target.scale):  # It may read any column.
+        _check_row_by_row(target.scale, features, "noise")
         target = replace(target, signal=partial(_of_columns, source.signal, inputs))
         inputs = np.ones_like(inputs)
     problem = Mechanism(features, target, inputs, "Tabular")

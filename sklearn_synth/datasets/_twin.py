@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from sklearn_synth._frames import read_table
 from sklearn_synth.distributions._copula import Copula
 from sklearn_synth.distributions._marginals import KNOTS, Discrete, Marginal, Quantiles
 from sklearn_synth.distributions._rank_correlation import latent_correlation
@@ -16,12 +18,15 @@ from sklearn_synth.truth._schema import Schema
 # With fewer rows, the correlations are so high that a twin would repeat them.
 _LEAST_ROWS = 10
 _FEW_LEVELS = 20
+_N_WHOLE = 2**14  # the most values that a filled-in column of whole numbers takes
 _ID_NAME = re.compile(r"(^|[\W_])(id|ID|Id)$|[a-z](ID|Id)$")
 
 
 def learn_table(table: Any) -> tuple[Copula, Schema]:
     """Return a distribution of complete rows like the table's, and their schema."""
-    if not hasattr(table, "shape"):
+    if nw.dependencies.is_pyarrow_table(table):
+        table = table.to_pandas()
+    elif not hasattr(table, "shape"):
         table = pd.DataFrame(table).to_numpy()
     shape = table.shape
     if len(shape) != 2 or shape[0] < _LEAST_ROWS or not shape[1]:
@@ -30,6 +35,7 @@ def learn_table(table: Any) -> tuple[Copula, Schema]:
             f"rows and one column, got shape {shape}."
         )
     schema = Schema.learn(table)
+    _check_dates(table, schema)
     cells = schema.encode(table)
     marginals, faults = [], []
     for j, name in enumerate(schema.names):
@@ -48,6 +54,15 @@ def learn_table(table: Any) -> tuple[Copula, Schema]:
     return copula, replace(schema, has_gaps=False)
 
 
+def _check_dates(table: Any, schema: Schema) -> None:
+    for j, kind in enumerate(read_table(table).kinds):
+        if kind == "time" and schema.dtypes[j].kind not in "mM":
+            raise ValueError(
+                f"Column {schema.names[j]!r} of features holds dates or times of dtype "
+                f"{schema.dtypes[j]}. Convert it to a datetime or timedelta dtype."
+            )
+
+
 def _fault(seen: np.ndarray, name: Any, dtype: Any, has_levels: bool) -> str | None:
     """Say why a column has no distribution to learn, if that is so."""
     if not len(seen):
@@ -57,13 +72,11 @@ def _fault(seen: np.ndarray, name: Any, dtype: Any, has_levels: bool) -> str | N
     if dtype is not None and dtype.kind in "iu" and abs(seen).max() > 2**53:
         return "has integers too large for a float, as identifiers are"
     n_distinct = len(np.unique(seen))
+    never_repeats = n_distinct == len(seen) >= _LEAST_ROWS
     if has_levels:
-        if (
-            n_distinct > max(len(seen) / 2, _FEW_LEVELS)
-            or n_distinct == len(seen) >= 10
-        ):
+        if never_repeats or n_distinct > max(len(seen) / 2, _FEW_LEVELS):
             return f"is free text or an identifier ({n_distinct:,} different values)"
-    elif n_distinct == len(seen) >= _LEAST_ROWS and not (seen % 1).any():
+    elif never_repeats and not (seen % 1).any():
         # Independent draws from this range would hold at least so many equal pairs.
         expected_ties = len(seen) * (len(seen) - 1) / 2 / (np.ptp(seen) + 1)
         if expected_ties > 9 or _ID_NAME.search(str(name)):
@@ -77,8 +90,24 @@ def _marginal(seen: np.ndarray, levels: pd.Index | None) -> Marginal:
         return Discrete(np.arange(len(levels), dtype=float), counts / len(seen))
     values, counts = np.unique(seen, return_counts=True)
     # The share of values seen once is the chance that a new row has a new value.
-    if (counts == 1).sum() < 0.05 * len(seen) or not (values % 1).any():
+    novelty, is_whole = (counts == 1).sum() / len(seen), not (values % 1).any()
+    # Whole numbers may be codes, between which nothing lies, so they need more proof.
+    if novelty < (0.5 if is_whole else 0.05) or len(values) == 1:
         return Discrete(values, counts / len(seen))
-    return Quantiles(
-        np.interp(ndtr(KNOTS), np.linspace(0, 1, len(seen)), np.sort(seen))
-    )
+    if is_whole and abs(values).max() <= 2**53:
+        return _whole_numbers(seen)
+    return Quantiles(_quantiles(seen, ndtr(KNOTS)))
+
+
+def _quantiles(seen: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    return np.interp(levels, np.linspace(0, 1, len(seen)), np.sort(seen))
+
+
+def _whole_numbers(seen: np.ndarray) -> Discrete:
+    """Fill in between the values, in their own steps, such as hundreds or days."""
+    lowest = seen.min()
+    step = np.gcd.reduce((seen - lowest).astype(np.int64))
+    levels = np.linspace(0, 1, _N_WHOLE)
+    steps = np.round((_quantiles(seen, levels) - lowest) / step)
+    distinct, counts = np.unique(steps, return_counts=True)
+    return Discrete(lowest + step * distinct, counts / _N_WHOLE)

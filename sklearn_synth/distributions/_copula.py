@@ -62,7 +62,7 @@ class Copula:
         """
         engine = qmc.Sobol(len(self.marginals), scramble=False)
         shift = np.random.default_rng(0).random(engine.d)
-        size = min(n_rows, 2**13)
+        size = min(n_rows, 2**13 if engine.d <= 128 else 2**10)
         for _ in range(n_rows // size):
             unit = engine.random(size) + shift
             unit -= unit >= 1

@@ -86,7 +86,9 @@ class Drift(Distribution):
             active[block] = self._concepts_at(times[block], uniform)
             for index in range(first, last + 1):
                 if len(rows := block.start + np.flatnonzero(active[block] == index)):
-                    X[rows, 1:], y[rows] = self.concepts[index].sample(len(rows), rng)
+                    own, y[rows] = self.concepts[index].sample(len(rows), rng)
+                    for column, cells in zip(X.T[1:], own.T, strict=True):
+                        column[rows] = cells  # Faster than one index into X.
         return X, y, active
 
     def _concepts_at(self, times: np.ndarray, uniform: np.ndarray) -> np.ndarray:

@@ -38,7 +38,9 @@ def _posterior(
 
 def from_log_odds(log_odds: np.ndarray) -> np.ndarray:
     """Return the chances of two classes, each accurate however small it is."""
-    chances = np.ones((2, len(log_odds)))
-    np.exp(np.minimum(log_odds, 700), out=chances[1])
-    chances /= 1 + chances[1]
+    chances = np.empty((2, len(log_odds)))
+    odds = np.exp(np.minimum(log_odds, 700, out=chances[1]), out=chances[1])
+    total = np.add(odds, 1, out=chances[0])
+    np.divide(odds, total, out=chances[1])
+    np.divide(1, total, out=chances[0])
     return chances.T

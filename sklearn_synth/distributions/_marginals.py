@@ -32,7 +32,7 @@ class Normal(Marginal):
     std: float = 1.0
 
     def from_normal(self, z: np.ndarray) -> np.ndarray:
-        return z if self == Normal() else self.mean + self.std * z
+        return z if (self.mean, self.std) == (0, 1) else self.mean + self.std * z
 
 
 @dataclass(frozen=True)

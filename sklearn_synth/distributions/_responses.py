@@ -52,7 +52,10 @@ class Responses:
     def _expect(self, function: Any) -> np.ndarray:
         total = np.zeros(self.n_rows)
         for part in self.parts:
-            total[part.rows] += (part.weights * function(part)).sum(axis=1)
+            terms = part.weights * function(part)
+            total[part.rows] += (
+                terms[:, 0] if terms.shape[1] == 1 else terms.sum(axis=1)
+            )
         return total
 
     def mean(self) -> np.ndarray:

@@ -208,7 +208,8 @@ class Signal:
     ) -> None:
         self.scores = Scores(features, categorical, rng)
         self.function = SIGNALS[kind](self.scores.grid, n_outputs, rng)
-        pilot = self.function(self.scores(next(features.even_rows(_N_PILOT))))
+        rows = features.even_rows(_N_PILOT)
+        pilot = np.hstack([self.function(self.scores(block)) for block in rows])
         self.center = pilot.mean(axis=1, keepdims=True)
         pilot -= self.center
         differences = pilot if n_outputs == 1 else pilot - np.roll(pilot, 1, axis=0)

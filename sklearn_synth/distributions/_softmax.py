@@ -80,11 +80,12 @@ class Tuner:
         prior, ratio = np.log(shares), self.temperature / temperature
         self.intercepts = prior + (self.intercepts - prior) * ratio
         self.temperature = temperature
+        tolerance = min(_SHARE_TOLERANCE, shares.min() / 100)
         for _ in range(_MAX_STEPS):
             chances = _chances(self.logits, temperature, self.intercepts)
             reached = chances.mean(axis=0)
             gap = np.linalg.norm(shares - reached)
-            if gap < _SHARE_TOLERANCE:
+            if gap < tolerance:
                 return chances
             slope = np.diag(reached + gap / 2) - chances.T @ chances / len(chances)
             self.intercepts += np.linalg.solve(slope, shares - reached)

@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
@@ -281,3 +282,38 @@ def test_calibrate_noise_agrees_with_bayes_error(error, options):
 def test_bad_input_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         make_tabular(20, **options)
+
+
+def test_a_correlation_frame_is_read_by_its_names():
+    matrix = np.array([[1, 0.8, -0.3], [0.8, 1, 0], [-0.3, 0, 1]])
+    frame = pd.DataFrame(matrix, list("abc"), list("abc"))
+    features, moved = dict.fromkeys("abc", stats.norm()), list("cab")
+    expected = draw(features=features, correlation=matrix)[0]
+    for other in frame.loc[moved], pl.from_pandas(frame.loc[moved, moved]):
+        assert_array_equal(draw(features=features, correlation=other)[0], expected)
+    with pytest.raises(ValueError, match=r"no column for the features \['a'\]"):
+        draw(features=features, correlation=frame.rename(columns={"a": "A"}))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda X: X[:, 0] ** 2 + np.random.default_rng(0).random(len(X)),
+        lambda X: abs(X[:, 0] - X[:, 0].mean()),
+    ],
+)
+def test_a_function_must_give_one_result_for_a_row(function):
+    with pytest.raises(ValueError, match=r"signal\(X\) gave two results"):
+        make_tabular(signal=function)
+    with pytest.raises(ValueError, match=r"noise\(X\) gave two results"):
+        make_tabular(task="regression", noise=function)
+
+
+def test_a_rule_is_not_taken_for_log_odds():
+    with pytest.raises(ValueError, match="must return log-odds"):
+        make_tabular(signal=lambda X: X[:, 0] > 0)
+
+
+def test_a_very_rare_class_has_its_share():
+    X, _, truth = draw(200_000, features=1, signal="linear", weights=[1 - 1e-6, 1e-6])
+    assert truth.predict_proba(X)[:, 1].mean() == pytest.approx(1e-6, rel=0.5)
