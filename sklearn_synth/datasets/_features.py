@@ -1,7 +1,6 @@
 """The columns of `make_tabular`, from a count or from a description of each."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -32,25 +31,20 @@ def is_table(features: Any) -> bool:
     return not isinstance(features, Integral | Mapping)
 
 
-def read_features(
-    features: Any, correlation: Any, as_frame: bool
-) -> tuple[Copula, Schema]:
-    """Return the distribution of the columns, and how a user sees them."""
+def read_features(features: Any, correlation: Any) -> tuple[Copula, Schema]:
+    """Return the distribution of the columns, and their names and container."""
     if is_table(features):
         if np.ndim(correlation) or correlation != 0:
             raise ValueError(
                 "correlation is learned from the table in features; leave it out."
             )
-        copula, schema = learn_table(features)
-        if as_frame and schema.container == "array":
-            schema = replace(schema, container="pandas")
-        return copula, schema
+        return learn_table(features)
     n_columns = len(features) if isinstance(features, Mapping) else int(features)
     check_size("The correlation matrix of so many features", n_columns, n_columns)
     if isinstance(features, Mapping):
         marginals, schema = _read_columns(features)
     else:
-        marginals, schema = [Normal()] * n_columns, Schema.numeric(n_columns, as_frame)
+        marginals, schema = [Normal()] * n_columns, Schema(n_columns)
     correlation = _by_name(correlation, schema.names, isinstance(features, Mapping))
     return Copula(marginals, _read_correlation(correlation, n_columns)), schema
 

@@ -1,6 +1,7 @@
 """Tables with any columns, correlations and signal."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
@@ -199,12 +200,17 @@ def _problem(
     as_frame: bool,
 ) -> tuple[Mechanism, Schema, float]:
     """Return the distribution, its schema and its noise."""
-    copula, schema = read_features(features, correlation, as_frame)
+    copula, given = read_features(features, correlation)
+    needs_frame = as_frame and given.container == "array"
+    schema = replace(given, container="pandas") if needs_frame else given
     if isinstance(signal, str):
         n_classes = None if weights is None else len(weights)
         source = _targets.draw_source(
             signal, copula, schema, n_informative, n_classes, problem_seed
         )
+    elif hasattr(signal, "predict") and not hasattr(signal, "feature_names_in_"):
+        # It was fitted without names, and would warn about those of `as_frame`.
+        source = _targets.users_source(signal, copula, given, task)
     else:
         source = _targets.users_source(signal, copula, schema, task)
     if task == "regression":

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_synth._random import derive_generator
 from sklearn_synth._validation import check_size
 from sklearn_synth.distributions._copula import Copula
+from sklearn_synth.distributions._marginals import KNOTS, Marginal
 from sklearn_synth.distributions._mechanism import Function, Labels, Mechanism
 from sklearn_synth.distributions._signals import Signal
 from sklearn_synth.distributions._softmax import Softmax, Tuner
@@ -51,9 +52,8 @@ def draw_source(
             f"the number of features, {n_columns}; got {count}."
         )
     order = derive_generator(problem_seed, "columns").permutation(n_columns).tolist()
-    ends = np.array([-6.0, 6.0])
-    order.sort(key=lambda j: np.ptp(features.marginals[j].from_normal(ends)) == 0)
-    columns = np.sort(order[:count])  # Constant columns were last in line.
+    order.sort(key=lambda j: _is_constant(features.marginals[j]))  # Those come last.
+    columns = np.sort(order[:count])
     signal = Signal(
         kind,
         features.select(columns),
@@ -63,6 +63,11 @@ def draw_source(
     )
     classes = None if n_classes is None else np.arange(n_classes, dtype=np.int64)
     return Source(signal, np.isin(np.arange(n_columns), columns), classes)
+
+
+def _is_constant(marginal: Marginal) -> bool:
+    lowest, highest = marginal.from_normal(KNOTS[[0, -1]])
+    return lowest == highest
 
 
 def users_source(signal: Any, features: Copula, schema: Schema, task: str) -> Source:

@@ -101,15 +101,13 @@ class Drift(Distribution):
         posterior = np.zeros((len(X), 0 if self.classes is None else len(self.classes)))
         for index in np.flatnonzero(chances.any(axis=0)).tolist():
             concept, rows = self.concepts[index], np.flatnonzero(chances[:, index])
-            own, chance = concept.conditional(X[rows, 1:]), chances[rows, index, None]
+            own = self._on_all_classes(concept, concept.conditional(X[rows, 1:]))
             if self.classes is not None:
-                posterior[rows] += chance * self._on_all_classes(concept, own)
+                posterior[rows] += chances[rows, index, None] * own
                 continue
             parts += [
-                part._replace(
-                    weights=part.weights * chance[part.rows], rows=rows[part.rows]
-                )
-                for part in own.parts
+                part._replace(weights=part.weights * chances[part.rows, index, None])
+                for part in own.parts_at(rows)
             ]
         return Responses(len(X), parts) if parts else np.minimum(posterior, 1)
 
@@ -142,7 +140,8 @@ class Drift(Distribution):
             concept.sample(_N_COMPARED, np.random.default_rng(0))[0]
             for concept in self.concepts
         )
-        return np.array([not np.array_equal(*pair, True) for pair in pairwise(samples)])
+        pairs = pairwise(samples)
+        return np.array([not np.array_equal(*pair, equal_nan=True) for pair in pairs])
 
     def average(self, function: Callable[[Any], Any]) -> Any:
         """Ask each concept about its own times, and draw rows in the transitions."""

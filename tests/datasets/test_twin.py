@@ -221,3 +221,10 @@ def test_an_arrow_table_gives_the_twin_of_its_frame(table):
 def test_dates_held_as_objects_are_named(table):
     with pytest.raises(ValueError, match=r"'joined' .* datetime"):
         make_tabular(features=table.assign(joined=table["joined"].dt.date))
+
+
+def test_as_frame_does_not_reach_a_model_of_arrays():
+    X_real, y_real = load_iris(return_X_y=True)
+    model = DecisionTreeClassifier(random_state=0).fit(X_real, y_real)
+    X, y = make_tabular(features=X_real, signal=model, random_state=0, as_frame=True)
+    assert_array_equal(y, model.predict(X.to_numpy()))
