@@ -124,7 +124,7 @@ def _read_estimator(estimator: Any, task: str) -> tuple[Any, np.ndarray | None]:
         )
     estimator = copy.deepcopy(estimator)  # A later fit must not change the truth.
     if task == "regression":
-        return estimator.predict, None
+        return partial(_predict, estimator), None
     if not hasattr(estimator, "predict_proba") or np.ndim(estimator.classes_[0]):
         raise ValueError(
             "signal must have predict_proba, for one target. Wrap this "
@@ -132,6 +132,12 @@ def _read_estimator(estimator: Any, task: str) -> tuple[Any, np.ndarray | None]:
             "decision_function as the logits."
         )
     return partial(_log_proba, estimator), np.array(estimator.classes_)
+
+
+def _predict(estimator: Any, X: Any) -> np.ndarray:
+    """Return one number for each row, also if y was a table of one column."""
+    predictions = np.asarray(estimator.predict(X))
+    return predictions[:, 0] if predictions.shape[1:] == (1,) else predictions
 
 
 def _log_proba(estimator: Any, X: Any) -> np.ndarray:

@@ -13,7 +13,7 @@ from scipy import stats
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -221,6 +221,15 @@ def test_an_arrow_table_gives_the_twin_of_its_frame(table):
 def test_dates_held_as_objects_are_named(table):
     with pytest.raises(ValueError, match=r"'joined' .* datetime"):
         make_tabular(features=table.assign(joined=table["joined"].dt.date))
+
+
+def test_a_regressor_may_have_been_fitted_on_a_column():
+    X_real, y_real = load_diabetes(return_X_y=True)
+    model = LinearRegression().fit(X_real, y_real[:, None])
+    X, y = make_tabular(
+        features=X_real, signal=model, task="regression", noise=0, random_state=0
+    )
+    assert_allclose(y[:, None], model.predict(X))
 
 
 def test_as_frame_does_not_reach_a_model_of_arrays():
