@@ -18,6 +18,8 @@ POSITIVE = Interval(Real, 0, None, closed="neither")
 RATE = Interval(Real, 0, 1, closed="both")
 RANDOM_STATE = ["random_state", np.random.Generator]
 
+_MEMORY = psutil.virtual_memory().total
+
 
 def check_size(what: str, *shape: int, itemsize: int = 8) -> None:
     """Refuse to create an array that the machine cannot hold, before any work is done.
@@ -25,11 +27,10 @@ def check_size(what: str, *shape: int, itemsize: int = 8) -> None:
     The operating system may grant such an allocation and kill the process later.
     """
     n_bytes = math.prod(int(length) for length in shape) * itemsize
-    memory = psutil.virtual_memory().total
-    if n_bytes > memory:
+    if n_bytes > _MEMORY:
         raise ValueError(
             f"{what} would take {n_bytes // 2**30:,} GiB or more, and the limit is "
-            f"this machine's memory, {memory // 2**30} GiB. Ask for less, or work in "
+            f"this machine's memory, {_MEMORY // 2**30} GiB. Ask for less, or work in "
             "batches."
         )
 

@@ -46,11 +46,15 @@ class Labelled:
         ncols = math.ceil(math.sqrt(len(periods)))
         nrows = math.ceil(len(periods) / ncols)
         grid = {"nrows": nrows, "ncols": ncols, "sharex": True, "sharey": True}
-        axes = get_panels(ax, len(periods), (3.2 * ncols + 2, 3 * nrows + 0.8), **grid)
+        axes = get_panels(
+            ax, len(periods), (3.4 * ncols + 2, 2.6 * nrows + 0.6), **grid
+        )
         for panel, rows in zip(axes, periods, strict=True):
             part = replace(self, table=self.table.take(rows), y=self.y.iloc[rows])
             part._draw_view(View(part.table, chosen, {0: np.median(time[rows])}), panel)
             set_title(panel, f"Time {time[rows[0]]:,.0f} to {time[rows[-1]]:,.0f}")
+            if ax is None and not panel.get_subplotspec().is_first_col():
+                panel.set_ylabel("")
         return axes
 
     def _periods(self, time: np.ndarray, n_wanted: int | None) -> list[np.ndarray]:

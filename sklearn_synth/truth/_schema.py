@@ -140,10 +140,13 @@ class Schema:
         if not len(X):
             raise ValueError("X has no rows.")
         for rows in blocks(len(X), 2):
-            yield self._encode(safe_indexing(X, rows))
+            block = X[rows] if isinstance(X, np.ndarray) else safe_indexing(X, rows)
+            yield self._encode(block)
 
     def _encode(self, X: Any) -> np.ndarray:
         if not (self.dtypes or self.has_gaps):
+            if type(X) is np.ndarray and X.dtype == float and np.isfinite(X).all():
+                return X  # `check_array` costs more than many a prediction.
             with reading_numbers(X):
                 return check_array(X, dtype=np.float64, input_name="X")
         table = read_table(X)
