@@ -138,7 +138,8 @@ def corruptors() -> Iterator[Operation]:
     ]:
         yield _fitting(corruptor, "fit_transform")
         yield _fitted(corruptor, "transform")
-    yield _fitting(synth.RandomRotation(), "fit_transform")
+    # A random orthogonal matrix takes a time that is cubic in the columns.
+    yield _fitting(synth.RandomRotation(), "fit_transform")._replace(any_width=False)
     yield _fitting(synth.CovariateShift(), "fit_resample")
     yield _fitting(synth.LabelShift(), "fit_resample")
     yield _fitted(synth.MNARMasker(), "propensity")

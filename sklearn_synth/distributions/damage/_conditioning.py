@@ -76,7 +76,8 @@ class Conditioned:
         """
         shift = np.take_along_axis(self._shift, components[:, None], axis=2)
         color = self._whiten.swapaxes(1, 2)
-        points = color @ shift + self._anchor[:, :, None] + color @ normals
+        points = np.broadcast_to(color, (len(shift), *color.shape[1:])) @ normals
+        points += color @ shift + self._anchor[:, :, None]
         log_weights = None
         if self.evidence.has_factors:
             log_weights = self.evidence.log_weights(self.rows, self.variables, points)

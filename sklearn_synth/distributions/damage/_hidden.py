@@ -19,7 +19,7 @@ _N_POINTS = (64, 256, 1024, 4096, 16384)
 # The spread between so many runs of the points gives the standard error. It tends to
 # overstate the error of the whole, as each run fills the holes of the others.
 _N_RUNS = 4
-_CHUNK_CELLS = 2**18
+_CHUNK_CELLS = 2**20
 
 
 class Accuracy(NamedTuple):
