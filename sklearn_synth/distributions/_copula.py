@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,13 +24,19 @@ class Copula:
     correlation: np.ndarray | None = None
 
     @cached_property
-    def _root(self) -> np.ndarray | None:
+    def _root(self) -> np.ndarray:
         """The symmetric root, which does not depend on LAPACK's choice of vectors."""
+        values, vectors = np.linalg.eigh(cast(np.ndarray, self.correlation))
+        return vectors * _roots(values) @ vectors.T
+
+    @cached_property
+    def _common(self) -> float | None:
+        """The correlation of all pairs, if they have the same."""
         matrix = self.correlation
-        if matrix is None or np.count_nonzero(matrix) == len(matrix):
-            return None
-        values, vectors = np.linalg.eigh(matrix)
-        return vectors * np.sqrt(np.where(values > 1e-12, values, 0)) @ vectors.T
+        if matrix is None or len(matrix) < 2:
+            return 0.0
+        pairs = matrix[~np.eye(len(matrix), dtype=bool)]
+        return None if np.ptp(pairs) else float(pairs[0])
 
     def select(self, columns: np.ndarray) -> "Copula":
         """Return the distribution of some of the columns."""
@@ -70,9 +77,18 @@ class Copula:
 
     def _transform(self, normals: np.ndarray) -> np.ndarray:
         """Turn independent normals, with a row for each column, into X in place."""
-        if self._root is not None:
+        if common := self._common:  # Then the root has only two eigenvalues.
+            across, along = _roots(1 + common * np.array([-1, len(normals) - 1]))
+            shared = (along - across) * normals.mean(axis=0)
+            normals *= across
+            normals += shared
+        elif common is None:
             for rows in blocks(normals.shape[1], min(len(normals), 32)):
                 normals[:, rows] = self._root @ normals[:, rows]
         for column, marginal in zip(normals, self.marginals, strict=True):
             column[:] = marginal.from_normal(column)
         return normals.T
+
+
+def _roots(eigenvalues: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.where(eigenvalues > 1e-12, eigenvalues, 0))
