@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -260,7 +261,7 @@ def test_a_scorer_of_ones_own_and_parallel_jobs_change_nothing():
     pd.testing.assert_frame_equal(
         audit(model, X, y, scoring=own, **options).findings, expected
     )
-    rule = Rule(model.predict)
+    rule = SimpleNamespace(predict=model.predict)  # Workers cannot import this file.
     pd.testing.assert_frame_equal(
         audit(rule, X, y, n_jobs=2, **options).findings, expected
     )
