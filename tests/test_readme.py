@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import sklearn
 from numpy.testing import assert_allclose
 
 import sklearn_synth
@@ -35,7 +36,10 @@ def test_example_prints_its_table_and_saves_its_figure(tmp_path, monkeypatch, ca
     assert printed[:2] == shown[:2]
     boosting, svm, network, best = table = means(printed)
     expected = means(shown)
-    assert_allclose(np.delete(table, 2, 0), np.delete(expected, 2, 0), atol=0.001)
+    assert_allclose([svm, best], expected[[1, 3]], atol=0.001)
+    # The table is scikit-learn 1.9's. Other releases boost a little differently.
+    is_same_release = sklearn.__version__.startswith("1.9.")
+    assert_allclose(boosting, expected[0], atol=0.001 if is_same_release else 0.005)
     # The optimiser's path depends on the processor's rounding.
     assert_allclose(network, expected[2], atol=0.025)
     assert (tmp_path / "quick_start.png").read_bytes().startswith(b"\x89PNG")
