@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder
 
 from benchmarks._harness import Ratio, race, versus
 from sklearn_synth import audit
-from sklearn_synth.studies._audit._faults import list_trials
+from sklearn_synth.auditing._faults import list_trials
 
 # Fewer draws than the default keep the loop short. The audit's fixed costs then weigh
 # more, so this is the harder race for it.

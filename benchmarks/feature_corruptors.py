@@ -23,7 +23,7 @@ from sklearn_synth import (
     TypoInjector,
     UnitError,
 )
-from sklearn_synth.corruption._apply import apply_corruptor
+from sklearn_synth.corruption._chains import apply_to_all
 
 RATE = 0.1
 
@@ -118,7 +118,7 @@ def _beside_the_masker(X: np.ndarray) -> Iterator[Ratio]:
         "LabelShift": LabelShift([0.8, 0.2]),
         "LabelFlipper, instance": LabelFlipper(RATE, mechanism="instance"),
     }
-    jobs = [partial(apply_corruptor, c, frame, y) for c in corruptors.values()]
+    jobs = [partial(apply_to_all, c, frame, y) for c in corruptors.values()]
     masker, *others = race(partial(_mask, frame), *jobs, repeats=3)
     for name, time in zip(corruptors, others, strict=True):
         yield Ratio(

@@ -17,12 +17,14 @@ _SUBPACKAGES = (
     "truth",
     "datasets",
     "studies",
+    "auditing",
     "provenance",
     "plotting",
     "neural_network",
 )
 
 if TYPE_CHECKING:
+    from sklearn_synth.auditing import *  # noqa: F403
     from sklearn_synth.corruption import *  # noqa: F403
     from sklearn_synth.datasets import *  # noqa: F403
     from sklearn_synth.neural_network import *  # noqa: F403

@@ -1,13 +1,12 @@
-"""From a user's ``random_state`` to seeds and independent streams."""
+"""Seeds: from a user's ``random_state`` to streams, and to the parts of a model."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state
 
@@ -15,6 +14,7 @@ RandomStateLike: TypeAlias = int | np.random.RandomState | np.random.Generator |
 
 # scikit-learn's estimators accept no seed from here upwards.
 _SEED_LIMIT = 2**32
+_LEAVES = (type(None), int, float, str, type, FrozenEstimator)
 
 
 def resolve_seed(random_state: RandomStateLike) -> int:
@@ -46,113 +46,59 @@ def derive_generator(seed: int, *purpose: str | int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
+@lru_cache(maxsize=256)  # Every condition of a study's fold asks for the same seeds.
 def derive_seed(seed: int, *purpose: str | int) -> int:
     """Return an integer seed for one purpose; see `derive_generator`."""
     return resolve_seed(derive_generator(seed, *purpose))
 
 
 def combine_seeds(outer: int | None, own: RandomStateLike) -> RandomStateLike:
-    """Return the seed of a corruptor inside a wrapper; either may have none."""
+    """Return a seed that depends on a part's own and on that of what holds it."""
     if outer is None:
         return own
     return outer if own is None else derive_seed(outer, resolve_seed(own))
 
 
-class SeedUse(NamedTuple):
-    """A corruptor, the seed that it will draw from, and the data that it will see."""
+def walk(part: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield every estimator and splitter in a model, with a path like "/steps/0/1".
 
-    corruptor: Any
-    seed: int
-    X: Any
-    given: RandomStateLike  # its random_state before `separate_seeds`
-
-
-def separate_seeds(
-    chain: Any, X: Any = None, earlier: Sequence[SeedUse] = (), outer: int | None = None
-) -> list[SeedUse]:
-    """Reseed, in place, each corruptor that would repeat or undo an earlier one.
-
-    A corruptor's stream comes from its class and its seed. With both in common, the
-    second picks the cells that the first did: it adds too little, or flips labels back.
-    The first keeps its seed, and so do corruptors on different columns of X.
-
-    `chain` is a list, a pipeline or any estimator that holds others. The result can be
-    passed as `earlier` with what comes next. `outer` is the seed of a wrapper.
+    ``get_params(deep=True)`` would miss splitters and the candidates of a grid.
     """
-    if hasattr(type(chain), "strength_parameter"):
-        return _separate_one(chain, X, earlier, outer)
-    is_wrapper = hasattr(chain, "corruptor")
-    in_series = is_wrapper or isinstance(chain, list) or hasattr(chain, "steps")
-    uses: list[SeedUse] = []
-    for key, part in _parts(chain):
-        before = [*earlier, *uses] if in_series else earlier
-        if any(part is use.corruptor for use in before):  # one object, used twice
-            part = clone(part)
-            if isinstance(chain, list):
-                chain[key] = part
-            else:
-                chain.set_params(**{key: part})
-        seed = _peek(chain.random_state) if is_wrapper and key == "corruptor" else outer
-        uses += separate_seeds(part, X, before, seed)
-    return uses
+    if isinstance(part, _LEAVES):
+        return
+    if isinstance(part, list | tuple):
+        part = dict(enumerate(part))
+    elif hasattr(part, "get_params"):
+        yield path, part
+        part = part.get_params(deep=False)
+    elif hasattr(part, "get_n_splits"):
+        yield path, part
+    if isinstance(part, dict):
+        for key, value in part.items():
+            yield from walk(value, f"{path}/{key}")
 
 
-@contextmanager
-def seeds_separated(chain: Any, X: Any) -> Iterator[None]:
-    """Apply `separate_seeds` for the time of a fit."""
-    uses = separate_seeds(chain, X)
-    try:
-        yield
-    finally:
-        for use in uses:
-            use.corruptor.random_state = use.given
+def reseeded(model: Any, choose: Callable[[str, Any], RandomStateLike]) -> Any:
+    """Return a clone in which ``choose(path, random_state)`` seeds each random part."""
+    model = clone(model, safe=False)
+    for path, part in walk(model):
+        if hasattr(part, "random_state"):
+            _set_seed(part, choose(path, part.random_state))
+    return model
 
 
-def _parts(chain: Any) -> list[tuple[Any, Any]]:
-    if isinstance(chain, list):
-        return list(enumerate(chain))
-    if isinstance(chain, type | FrozenEstimator) or not hasattr(chain, "get_params"):
-        return []
-    if hasattr(chain, "steps"):
-        return list(chain.steps)
-    return [  # by name, which puts a wrapper's corruptor before its estimator
-        (name, part)
-        for name, part in sorted(chain.get_params().items())
-        if "__" not in name and (hasattr(part, "get_params") or name == "corruptor")
-    ]
+def seeded_clone(model: Any, seed: int) -> Any:
+    """Return a clone in which each unseeded part has a stream of its own."""
+    return reseeded(
+        model, lambda path, own: derive_seed(seed, path) if own is None else own
+    )
 
 
-def _peek(random_state: RandomStateLike) -> int | None:
-    """Return the seed that a source would give next, and leave the source as it is."""
-    return None if random_state is None else resolve_seed(deepcopy(random_state))
-
-
-def _separate_one(
-    corruptor: Any, X: Any, earlier: Sequence[SeedUse], outer: int | None
-) -> list[SeedUse]:
-    given = corruptor.random_state
-    # Noise and new columns are drawn from the rows' values, which the first changes.
-    picks = corruptor.strength_parameter == "rate" or hasattr(corruptor, "fit_resample")
-    seed = _peek(combine_seeds(outer, _peek(given))) if picks else None
-    if seed is None:
-        return []
-    use = SeedUse(corruptor, seed, X, given)
-    while any(_collide(other, use) for other in earlier):
-        corruptor.random_state = own = derive_seed(use.seed, "again")
-        use = use._replace(seed=resolve_seed(combine_seeds(outer, own)))
-    return [use]
-
-
-def _collide(first: SeedUse, second: SeedUse) -> bool:
-    a, b = first.corruptor, second.corruptor
-    if type(a) is not type(b) or first.seed != second.seed:
-        return False
-    if hasattr(a, "fit_resample"):
-        return True
-    if {a.apply_to, b.apply_to} == {"train", "test"}:
-        return False
-    try:
-        columns = [clone(u.corruptor).fit(u.X).columns_ for u in (first, second)]
-    except (TypeError, ValueError):  # no X, or other steps must transform it first
-        return True
-    return bool(np.isin(*columns).any())
+def _set_seed(part: Any, seed: RandomStateLike) -> None:
+    # The standard set_params only assigns, after inspecting every signature.
+    standard = BaseEstimator.set_params
+    is_custom = getattr(type(part), "set_params", standard) is not standard
+    if is_custom and "random_state" in part.get_params(deep=False):
+        part.set_params(random_state=seed)
+    else:
+        part.random_state = seed

@@ -1,33 +1,43 @@
 """All that the package uses of scikit-learn's private names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
 
 from sklearn.base import _fit_context as fit_context
 from sklearn.metrics._scorer import _Scorer
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _param_validation
 from sklearn.utils import _safe_indexing as safe_indexing
-from sklearn.utils._param_validation import (
-    HasMethods,
-    Interval,
-    StrOptions,
-    validate_params,
-)
+from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils._set_output import _get_output_config as get_output_config
 from sklearn.utils._user_interface import _print_elapsed_time
 
-__all__ = [
-    "HasMethods",
-    "Interval",
-    "PipelineBase",
-    "StrOptions",
-    "fit_context",
-    "get_output_config",
-    "safe_indexing",
-    "scorer_parts",
-    "validate_params",
-]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def validate_params(constraints: dict[str, list]) -> Callable[[_Function], _Function]:
+    """Check a function's arguments against a table, as scikit-learn's decorator does.
+
+    That one also catches what the function raises, and would report a model's invalid
+    parameter as one of the study's. So it is put on a stand-in that does nothing.
+    """
+    validate = _param_validation.validate_params(
+        constraints, prefer_skip_nested_validation=False
+    )
+
+    def decorate(function: Any) -> Any:
+        check = validate(wraps(function)(lambda *args, **kwargs: None))
+
+        @wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            check(*args, **kwargs)
+            return function(*args, **kwargs)
+
+        return call
+
+    return decorate
 
 
 class PipelineBase(Pipeline):

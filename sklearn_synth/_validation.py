@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from scipy import sparse
 
 from sklearn_synth._sklearn import Interval
 
@@ -17,7 +18,9 @@ NON_NEGATIVE = Interval(Real, 0, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
 RATE = Interval(Real, 0, 1, closed="both")
 RANDOM_STATE = ["random_state", np.random.Generator]
+DATA = ["array-like", "sparse matrix"]
 
+_NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float")
 _MEMORY = psutil.virtual_memory().total
 
 
@@ -51,3 +54,19 @@ def check_complete(values: Any, name: str) -> np.ndarray:
             f"{missing.nonzero()[0][0]}. Drop the rows with missing labels or values."
         )
     return cells
+
+
+def check_labels(labels: Any, name: str) -> Any:
+    """Refuse gaps and mixed types, and give numbers held as objects their own dtype."""
+    if labels is None or sparse.issparse(labels):
+        return labels
+    cells = check_complete(labels, name)
+    if cells.dtype != object or cells.ndim != 1:
+        return labels
+    kind = pd.api.types.infer_dtype(cells)
+    if kind in ("mixed", "mixed-integer") and any(isinstance(c, str) for c in cells):
+        raise ValueError(f"{name} mixes text with other values. Use one type.")
+    if isinstance(labels, pd.Series):
+        return labels.infer_objects()
+    numbers = isinstance(labels, np.ndarray) and kind in _NUMBERS
+    return np.array(cells.tolist()) if numbers else labels

@@ -1,39 +1,34 @@
-"""Arrays, pandas and polars behind one interface: read once, written once."""
+"""Arrays, pandas, polars and Arrow behind one interface: read once, written once."""
 
 from sklearn_synth._frames._block import EXACT_LIMIT, Block, read_array
 from sklearn_synth._frames._containers import (
+    are_equal,
+    cell_at,
+    column_names,
+    copy_of,
+    count_rows,
+    differences,
     for_set_output,
     header,
     is_frame,
+    pixels,
     read_table,
     read_target,
     reading_numbers,
-)
-from sklearn_synth._frames._rows import (
-    are_equal,
-    count_rows,
-    differences,
-    named_columns,
     stack,
+    take_column,
     take_rows,
+    with_column,
 )
+from sklearn_synth._frames._meaning import (
+    check_not_misread,
+    holds_classes,
+    holds_dates,
+    is_flag,
+    is_identifier,
+    is_key_name,
+    is_text,
+    time_order,
+)
+from sklearn_synth._frames._schema import Schema
 from sklearn_synth._frames._table import Table
-
-__all__ = [
-    "EXACT_LIMIT",
-    "Block",
-    "Table",
-    "are_equal",
-    "count_rows",
-    "differences",
-    "for_set_output",
-    "header",
-    "is_frame",
-    "named_columns",
-    "read_array",
-    "read_table",
-    "read_target",
-    "reading_numbers",
-    "stack",
-    "take_rows",
-]

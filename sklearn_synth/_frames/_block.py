@@ -33,6 +33,7 @@ class Block:
     declared: bool = False  # the levels are those of a categorical dtype
     ordered: bool = False
     is_duration: bool = False  # times are lengths of time, not dates
+    zone: str | None = None  # of dates, which are held in UTC
     first_row: int = 0
 
     @property

@@ -1,28 +1,38 @@
-"""From a user's container to a table, and what scikit-learn needs to know of it."""
+"""Any container that a user holds: reading it, taking parts of it, comparing it."""
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from narwhals.dependencies import (
+    get_polars,
+    get_pyarrow,
     is_polars_dataframe,
     is_polars_lazyframe,
     is_polars_series,
     is_pyarrow_table,
 )
+from pandas.api.types import union_categoricals
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, indexable
 
 from sklearn_synth._frames._dataframes import FrameTable
 from sklearn_synth._frames._table import Table
+from sklearn_synth._sklearn import safe_indexing
 
 
 def is_frame(X: Any) -> bool:
-    """Tell if X is a pandas or polars frame or series."""
+    """Tell if X is a frame or a series of pandas or polars, or an Arrow table."""
     is_pandas = isinstance(X, pd.DataFrame | pd.Series)
-    return is_pandas or is_polars_dataframe(X) or is_polars_series(X)
+    return is_pandas or _is_polars(X) or is_pyarrow_table(X)
+
+
+def _is_polars(X: Any) -> bool:
+    return is_polars_dataframe(X) or is_polars_series(X)
 
 
 def read_table(X: Any) -> Table:
@@ -54,6 +64,7 @@ def read_target(y: Any) -> np.ndarray:
     """Return y as a 1-D or 2-D array, which may share its memory."""
     if sparse.issparse(y):
         raise ValueError("y is sparse. Pass y.toarray() if it fits in memory.")
+    y = read_table(y).source if is_pyarrow_table(y) else y
     if isinstance(y, pd.DataFrame) and y.shape[1]:
         # Column by column, nullable numbers stay numbers.
         values = np.column_stack([column.to_numpy() for _, column in y.items()])
@@ -81,8 +92,9 @@ def header(table: Table) -> np.ndarray | pd.DataFrame:
 
 def for_set_output(X: Any, library: str, names: Sequence[Hashable]) -> Any:
     """Make the conversions in which ``set_output`` would lose dtypes, or fail."""
-    if is_polars_dataframe(X) or is_polars_series(X):
+    if _is_polars(X):
         return FrameTable(X).to_pandas() if library == "pandas" else X
+    X = read_table(X).source if is_pyarrow_table(X) else X
     if library == "polars" and (is_frame(X) or X.dtype == object):
         # polars takes a frame with distinct names, and makes nulls of its NaN.
         return pd.DataFrame(X).set_axis(names, axis=1)
@@ -97,8 +109,7 @@ def reading_numbers(X: Any) -> Iterator[None]:
     """
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         raise ValueError("X has masked values. Impute them, or drop their rows.")
-    frame = X.to_pandas() if is_pyarrow_table(X) else X
-    table = FrameTable(frame) if is_frame(frame) else None
+    table = FrameTable(X) if is_frame(X) else None
     try:
         if table.has_times() if table else _is_times(X):
             raise ValueError("X holds dates or times. Turn them into numbers first.")
@@ -117,7 +128,7 @@ def _check_each_column(table: FrameTable, error: Exception) -> None:
     for position, name in enumerate(table.names):
         cells = table.series(position).to_numpy()
         try:
-            if _is_times(cells):
+            if table.kinds[position] == "time":
                 raise TypeError("It holds dates or times.")
             if pd.isna(cells).any():
                 raise ValueError("It contains NaN or another missing value.")
@@ -127,3 +138,121 @@ def _check_each_column(table: FrameTable, error: Exception) -> None:
                 f"Column {name!r} of X must hold finite numbers; encode or impute it "
                 f"first. {cause}"
             ) from error
+
+
+def count_rows(data: Any) -> int:
+    """Return the number of rows; a sparse matrix has no ``len``."""
+    return data.shape[0] if hasattr(data, "shape") else len(data)
+
+
+def take_rows(data: Any, rows: np.ndarray | slice) -> Any:
+    """Return some rows of any container, also of a sparse format without indexing."""
+    # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
+    if isinstance(data, np.ndarray):
+        return data[rows]
+    return None if data is None else safe_indexing(*indexable(data), rows)
+
+
+def are_equal(first: Any, second: Any) -> bool:
+    """Tell whether two tables or targets have the same cells."""
+    if np.shape(first) != np.shape(second):
+        return False
+    if sparse.issparse(first) and sparse.issparse(second):
+        return (first != second).nnz == 0
+    return not differences(first, second).any()
+
+
+def stack(blocks: Sequence[Any], keep_index: bool = True) -> Any:
+    """Join blocks of rows into one container of their kind."""
+    first = blocks[0]
+    if isinstance(first, pd.DataFrame | pd.Series):
+        return _keep_categories(pd.concat(blocks, ignore_index=not keep_index), blocks)
+    if sparse.issparse(first):
+        return sparse.vstack(blocks, format="csr")
+    if isinstance(first, list):
+        return [row for block in blocks for row in block]
+    if is_polars_series(first):
+        return stack([series.to_frame() for series in blocks]).to_series()
+    if is_polars_dataframe(first):
+        return get_polars().concat(blocks, how="vertical_relaxed")
+    if is_pyarrow_table(first):
+        return get_pyarrow().concat_tables(blocks, promote_options="permissive")
+    return np.concatenate(blocks)
+
+
+def _keep_categories(joined: Any, blocks: Sequence[Any]) -> Any:
+    """pandas makes text of categories unless all blocks declare the same levels."""
+    for j, dtype in enumerate(blocks[0].dtypes if joined.ndim == 2 else ()):
+        if isinstance(dtype, pd.CategoricalDtype):
+            columns = [block.iloc[:, j].astype("category") for block in blocks]
+            levels = union_categoricals(columns, ignore_order=True)
+            joined.isetitem(j, levels.as_ordered() if dtype.ordered else levels)
+    return joined
+
+
+def column_names(X: Any) -> Sequence[Any]:
+    """Return the names of a frame's columns, or the positions of an array's."""
+    if len(X.shape) == 1:
+        return [getattr(X, "name", None) or 0]
+    return FrameTable(X).names if is_frame(X) else range(math.prod(X.shape[1:]))
+
+
+def take_column(X: Any, position: int) -> Any:
+    """Return a table of one column."""
+    return X if len(X.shape) == 1 else safe_indexing(X, [position], axis=1)
+
+
+def with_column(X: Any, position: int, column: Any) -> Any:
+    """Return X with a table of one column in that place, and the others unread."""
+    if isinstance(X, np.ndarray):
+        X = X.astype(np.result_type(X, column))
+        X[:, [position]] = column
+    elif isinstance(X, pd.DataFrame):
+        X = X.copy(deep=False)
+        X.isetitem(position, column.iloc[:, 0])
+    else:
+        X = nw.from_native(X).with_columns(nw.from_native(column)[:, 0]).to_native()
+    return X
+
+
+def cell_at(X: Any, row: int, column: int) -> Any:
+    """Return one cell as its container shows it. The pixels of an image are a row."""
+    if is_pyarrow_table(X):
+        return X[column][row].as_py()
+    cells = X.tocsr() if sparse.issparse(X) else getattr(pixels(X), "iloc", pixels(X))
+    return cells[row] if len(X.shape) == 1 else cells[row, column]
+
+
+def pixels(X: Any) -> Any:
+    """Return images as a table with a column for each pixel, and a table as it is."""
+    return X.reshape(len(X), -1) if getattr(X, "ndim", 2) > 2 else X
+
+
+def differences(before: Any, after: Any, tol: float = 0) -> np.ndarray:
+    """Compare cell by cell. A gap equals a gap; further columns count as changed.
+
+    Floats may differ by `tol`, both absolute and relative.
+    """
+    old, new = (_cells(data) for data in (before, after))
+    mask = np.ones(new.shape, dtype=bool)
+    if old.ndim != new.ndim or any(np.greater(old.shape, new.shape)):
+        return mask
+    shared = tuple(map(slice, old.shape))
+    new = new[shared]
+    if old.dtype.kind == new.dtype.kind == "f":
+        mask[shared] = ~np.isclose(old, new, rtol=tol, atol=tol, equal_nan=True)
+        return mask
+    changed = pd.isna(old) != pd.isna(new)
+    both = ~(pd.isna(old) | changed)
+    changed[both] = old[both] != new[both]
+    mask[shared] = changed
+    return mask
+
+
+def _cells(data: Any) -> np.ndarray:
+    return data.toarray() if sparse.issparse(data) else np.asarray(data)
+
+
+def copy_of(data: Any) -> Any:
+    """Return data for a model, which may write into it even as it predicts."""
+    return data.copy() if hasattr(data, "copy") else data

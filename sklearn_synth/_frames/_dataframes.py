@@ -1,26 +1,34 @@
-"""Tables that come as pandas or polars frames or series.
+"""Tables that come as frames or series of pandas or polars, or as Arrow tables.
 
 Columns go by position, since names may repeat. Plain numeric columns are read a dtype
 at a time, since a wide frame has thousands. A pandas column in one of NumPy's dtypes is
-treated as an array; any other column is a narwhals series.
+treated as an array; any other column is a narwhals series. An Arrow table is held as a
+pandas frame over the same buffers.
+
+narwhals reads and casts all libraries' columns alike. Each library writes its own
+cells, which narwhals does several times slower, and gives the codes of categories,
+which narwhals hides.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+from narwhals.dependencies import get_polars, get_pyarrow, is_pyarrow_table
 
-from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
-from sklearn_synth._frames._series import (
-    native_with_gaps,
-    native_with_values,
-    read_series,
+from sklearn_synth._frames._block import (
+    Block,
+    as_slice,
+    category_block,
+    number_block,
+    read_array,
 )
 from sklearn_synth._frames._table import Changes, Table, others_with_gaps, put
 
@@ -33,8 +41,12 @@ class FrameTable(Table):
     names: list[Any]
 
     def __init__(self, X: Any) -> None:
-        self._given, self.is_series = X, len(X.shape) == 1
-        super().__init__(X.to_frame() if self.is_series else X)
+        frame = X
+        if is_pyarrow_table(X):
+            frame = X.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+        self.is_series = len(X.shape) == 1
+        super().__init__(X.to_frame() if self.is_series else frame)
+        self.given = X
         self._is_pandas = isinstance(self.source, pd.DataFrame)
         self.names = np.asarray(self.source.columns, dtype=object).tolist()
         self._dtypes = list(self.source.dtypes)
@@ -43,7 +55,7 @@ class FrameTable(Table):
             j for j, dtype in enumerate(self._dtypes) if type(dtype) is pd.SparseDtype
         ]
 
-    def series(self, position: int) -> nw.Series:
+    def _cells(self, position: int) -> nw.Series:
         """Return a column without its index, and its name, which may be no text."""
         native = self._native(position)
         if not self._is_pandas:
@@ -106,13 +118,31 @@ class FrameTable(Table):
             elif self._is_array[j]:
                 blocks.append(read_array(self._array(j), j))
             elif type(dtype) is not pd.SparseDtype:
-                blocks.append(read_series(self.series(j), j))
+                blocks.append(_read_series(self._cells(j), j))
         for positions in map(np.array, numbers.values()):
             blocks.append(number_block(self._take(positions).to_numpy(), positions))
         return blocks
 
     def copy(self) -> Any:
-        return self._given.copy() if self._is_pandas else self._given.clone()
+        return self._as_given(
+            self.source.copy() if self._is_pandas else self.source.clone()
+        )
+
+    def like(self, numbers: np.ndarray) -> Any:
+        if self._is_pandas:
+            return pd.DataFrame(numbers, columns=self.source.columns)
+        return type(self.source)(numbers, self.names, orient="row")
+
+    def _as_given(self, frame: Any) -> Any:
+        """Return a frame like `source` in the kind of container that the user gave."""
+        if is_pyarrow_table(self.given):
+            columns = [get_pyarrow().array(cells) for _, cells in frame.items()]
+            return type(self.given).from_arrays(columns, list(frame.columns))
+        if not self.is_series:
+            return frame
+        return (
+            frame.iloc[:, 0].rename(self.given.name) if self._is_pandas else frame[:, 0]
+        )
 
     def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
         """Gaps look as ``read_csv`` gives them, unless the column is nullable."""
@@ -128,7 +158,7 @@ class FrameTable(Table):
                 if self._is_array[j]:
                     singles[j] = others_with_gaps(self._array(j), mask[:, j])
                 else:
-                    singles[j] = native_with_gaps(self._native(j), mask[:, j])
+                    singles[j] = _native_with_gaps(self._native(j), mask[:, j])
         return self._assemble(blocks, singles)
 
     def with_numbers(self, blocks: Sequence[Block]) -> Any:
@@ -157,7 +187,7 @@ class FrameTable(Table):
         return self._assemble([], singles)
 
     def _series_with(self, position: int, rows: np.ndarray, values: np.ndarray) -> Any:
-        new = native_with_values(self.series(position), rows, values)
+        new = _native_with_values(self._cells(position), rows, values)
         if _is_arrow_dictionary(dtype := self._dtypes[position]):
             return pd.array(new.to_numpy(object), dtype)
         return new
@@ -167,7 +197,8 @@ class FrameTable(Table):
     ) -> Any:
         if self._is_pandas:
             parts = [self.source, pd.DataFrame(numbers), self.source.iloc[:, copies]]
-            return self._join(parts, self.source.columns.append(self._labels(names)))
+            frame = self._join(parts, self.source.columns.append(self._labels(names)))
+            return frame if self.is_series else self._as_given(frame)
         added = [*numbers.T, *map(self.source.to_series, copies.tolist())]
         return self.source.hstack(
             type(self.source)(dict(zip(names, added, strict=True)))
@@ -190,8 +221,7 @@ class FrameTable(Table):
         if not self._is_pandas:
             columns = dict(zip(self.names, self.source.get_columns(), strict=True))
             columns.update((self.names[j], new) for j, new in singles.items())
-            result = type(self.source)(columns)
-            return result.to_series() if self.is_series else result
+            return self._as_given(type(self.source)(columns))
         parts = [pd.DataFrame(block.values, copy=False) for block in blocks]
         placed = [j for block in blocks for j in block.positions.tolist()]
         if singles:
@@ -206,8 +236,7 @@ class FrameTable(Table):
         if len(untouched):
             parts.append(self._take(untouched))
         order = np.argsort(np.append(placed, untouched))
-        result = self._join(parts, self.source.columns, order)
-        return result.iloc[:, 0].rename(self._given.name) if self.is_series else result
+        return self._as_given(self._join(parts, self.source.columns, order))
 
     def _join(self, parts: list[Any], columns: pd.Index, order: Any = None) -> Any:
         """Join pandas frames by row number, which unlike an index never repeats."""
@@ -218,9 +247,84 @@ class FrameTable(Table):
         if order is not None and (np.diff(order) < 0).any():
             result = result.iloc[:, order]
         result.index, result.columns = self.source.index.copy(), columns.copy()
-        result.attrs = deepcopy(self._given.attrs)
+        result.attrs = deepcopy(self.source.attrs)
         return result
 
 
 def _is_arrow_dictionary(dtype: Any) -> bool:
     return isinstance(dtype, pd.ArrowDtype) and dtype.type is pd.CategoricalDtype.type
+
+
+def _read_series(series: nw.Series, position: int) -> Block:
+    dtype, native = series.dtype, series.to_native()
+    is_integer = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
+    if is_integer or dtype == nw.Boolean:
+        if not series.null_count():
+            return read_array(series.to_numpy(), position)
+        values = series.fill_null(0 if is_integer else False).to_numpy()
+        missing = series.is_null().to_numpy()
+        return number_block(values[:, None], [position], missing[:, None])
+    if dtype in (nw.String, nw.Categorical, nw.Enum):
+        block = category_block(*_codes_and_levels(series), position)
+        return replace(block, declared=dtype != nw.String, ordered=dtype == nw.Enum)
+    if isinstance(native.dtype, pd.PeriodDtype):
+        return read_array(native.dt.to_timestamp().to_numpy(), position)
+    if dtype.is_float() or dtype in (nw.Date, nw.Datetime, nw.Duration):
+        block = read_array(series.to_numpy(), position)
+        return replace(block, zone=getattr(dtype, "time_zone", None))
+    return read_array(np.fromiter(series.to_list(), object), position)
+
+
+def _codes_and_levels(series: nw.Series) -> tuple[np.ndarray, np.ndarray]:
+    native = series.to_native()
+    if isinstance(native.dtype, pd.CategoricalDtype):
+        return native.array.codes, native.dtype.categories.to_numpy(object)
+    if isinstance(native, pd.Series):
+        codes, levels = native.array.factorize()
+        return codes, levels.to_numpy(object)
+    pl = get_polars()
+    if series.dtype != nw.Enum:
+        texts = native.cast(pl.String)
+        native = texts.cast(pl.Enum(texts.drop_nulls().unique()))
+    codes = native.to_physical().cast(pl.Int64).fill_null(-1)
+    return codes.to_numpy(), native.dtype.categories.to_numpy()
+
+
+def _native_with_gaps(native: Any, gaps: np.ndarray) -> Any:
+    """Return a pandas array or a polars series with its own missing value in `gaps`."""
+    if isinstance(native, pd.api.extensions.ExtensionArray):
+        return native.take(np.where(gaps, -1, np.arange(len(gaps))), allow_fill=True)
+    return native.zip_with(type(native)(~gaps), _null(native.dtype))
+
+
+@lru_cache
+def _null(dtype: Any) -> Any:
+    return get_polars().Series([None], dtype=dtype)
+
+
+def _native_with_values(series: nw.Series, rows: np.ndarray, values: np.ndarray) -> Any:
+    """Numbers impose their dtype. Categories gain the levels that they need."""
+    if values.dtype.kind in "biuf" and series.dtype not in (nw.Categorical, nw.Enum):
+        like = nw.new_series("", values[:1], backend=series.implementation)
+        series = series.cast(like.dtype)
+    elif series.dtype == nw.Time and isinstance(values[0], str):  # an unseen level
+        series = series.cast(nw.String)
+    native = series.to_native()
+    if not isinstance(native, pd.Series):
+        if series.dtype == nw.Enum:
+            levels = dict.fromkeys([*native.dtype.categories, *sorted(set(values))])
+            native = series.cast(nw.String).cast(nw.Enum(levels)).to_native()
+        new = type(native)(values.tolist() if values.dtype == object else values)
+        return native.clone().scatter(rows, new.cast(native.dtype))
+    array = native.array.copy()
+    if isinstance(array, pd.Categorical):
+        known = set(array.categories)
+        added = [level for level in pd.unique(values) if level not in known]
+        array = array.add_categories(added) if added else array
+    elif values.dtype.kind in "mM":
+        times = pd.Series(values)
+        if getattr(series.dtype, "time_zone", None):
+            times = times.dt.tz_localize("UTC")
+        values = times.astype(array.dtype).array
+    array[rows] = values
+    return array

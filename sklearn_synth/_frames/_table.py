@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from sklearn_synth._frames._block import Block, as_slice, number_block, read_array
 
 # For each column that changes, its rows and their new values.
 Changes: TypeAlias = Mapping[int, tuple[np.ndarray, np.ndarray]]
+_NO_NAMES = (
+    "X is not a DataFrame. Give positions, or call set_output(transform='pandas') on "
+    "earlier steps."
+)
 
 
 class Table:
@@ -24,7 +30,7 @@ class Table:
     is_series = False
 
     def __init__(self, source: Any) -> None:
-        self.source = source
+        self.given = self.source = source  # `source` differs for a series, or Arrow
         self.shape: tuple[int, int] = source.shape
 
     @cached_property
@@ -54,6 +60,53 @@ class Table:
         return (
             f"column {self.names[position]!r}" if self.names else f"column {position}"
         )
+
+    def find(self, key: Any, parameter: str) -> list[int]:
+        """Return the positions that a key stands for, as in a ``ColumnTransformer``.
+
+        A name that repeats stands for all its columns. scikit-learn's own parser
+        refuses such a frame, even for a key of positions, and so is not used.
+        """
+        key = key(self.source) if callable(key) else key
+        try:
+            positions = np.arange(self.shape[1])[_by_position(key, self.names or ())]
+        except IndexError:
+            raise ValueError(
+                f"`{parameter}`={key!r} does not fit the {self.shape[1]} columns of X. "
+                "An integer is always a position, and a mask has an entry for each."
+            ) from None
+        except KeyError as name:
+            raise ValueError(
+                f"`{parameter}` has the name {name}, but "
+                + (
+                    f"the columns of X begin with {self.names[:10]}."
+                    if self.names
+                    else _NO_NAMES
+                )
+            ) from None
+        if len(positions) == 0:
+            raise ValueError(f"`{parameter}`={key!r} selects no column of X.")
+        return positions.tolist()
+
+    def series(self, position: int) -> pd.Series:
+        """Return a column in pandas, with its time zone or its order of categories."""
+        block = self.column(position)
+        if block.levels is not None:
+            values = pd.Categorical.from_codes(block.values[:, 0], block.levels)
+            # Of polars' categories, only those of an Enum have an order.
+            has_order = block.declared and isinstance(self.source, pd.DataFrame)
+            return pd.Series(
+                values, dtype=None if has_order or block.ordered else object
+            )
+        series = pd.Series(block.labels(slice(None)))
+        if block.zone:
+            return series.dt.tz_localize("UTC").dt.tz_convert(block.zone)
+        gaps = ~block.observed()[:, 0] & series.notna()
+        return series.convert_dtypes().mask(gaps) if gaps.any() else series
+
+    def like(self, numbers: np.ndarray) -> Any:
+        """Return new rows in a container like `source`, under the same names."""
+        return numbers
 
     def column(self, position: int) -> Block:
         block, offset = self._homes[position]
@@ -168,6 +221,21 @@ class Table:
         if dtype.kind == "f":
             self.check_exact_as_float(self._blocks)
         return dtype
+
+
+def _by_position(key: Any, names: Sequence[Any]) -> slice | list[Any]:
+    """Replace the names in a key. An integer is always a position."""
+    places: dict[Any, list[int]] = {}
+    for position, name in enumerate(names):
+        places.setdefault(name, []).append(position)
+    if isinstance(key, slice):  # A slice of names includes its end.
+        start = places[key.start][0] if isinstance(key.start, str) else key.start
+        stop = places[key.stop][-1] + 1 if isinstance(key.stop, str) else key.stop
+        return slice(start, stop, key.step)
+    positions: list[Any] = []
+    for item in [key] if isinstance(key, str | Integral) else key:
+        positions += [item] if isinstance(item, Integral | np.bool_) else places[item]
+    return positions
 
 
 def others_with_gaps(values: np.ndarray, mask: np.ndarray) -> np.ndarray:

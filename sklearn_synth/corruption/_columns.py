@@ -1,14 +1,12 @@
-"""From a user's choice of columns to positions, and to errors that name a column."""
+"""What a corruptor learns from each column, and the errors that name a column."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from pandas.api.types import infer_dtype
 
-from sklearn_synth._frames import Block, Table
+from sklearn_synth._frames import Block, Table, check_not_misread
 
 T = TypeVar("T")
 
@@ -20,76 +18,15 @@ CONTENTS = {
     "number": "numbers",
     "time": "dates or durations",
 }
-# Also as spreadsheets write them: 1,234.5 or 1.234,5, with a currency or percent sign.
-_NUMBER = re.compile(
-    r"[\s(+\-\N{MINUS SIGN}$€£]*"
-    r"(\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?)"
-    r"[\s)%$€£]*"
-)
-# A file has a few ways to say "unknown". With more words than this, it is real text.
-_MAX_WORDS = 5
+# The median of |Z|, for a standard normal Z.
+_NORMAL_MAD = 0.6744897501960817
+# A median deviation describes only a spike, and not the column, if more than this share
+# of the values lies this many times as far out. A Cauchy sample has 6% and 0.6% there.
+_SPIKE_LIMITS = ((0.25, 10), (0.05, 100))
 
 
 class UnsuitableColumn(Exception):
     """A mechanism cannot hold on a column. The message completes "column 3 ..."."""
-
-
-def resolve_columns(table: Table, key: Any, parameter: str) -> np.ndarray:
-    """Return the ascending positions that a ``ColumnTransformer`` key stands for."""
-    if callable(key):
-        key = key(table.source)
-    everything = np.arange(table.shape[1])
-    if isinstance(key, slice):
-        start, stop = key.start, key.stop
-        if isinstance(start, str):
-            start = _find(table, [start], parameter)[0]
-        if isinstance(stop, str):  # A slice of names includes its end.
-            stop = _find(table, [stop], parameter)[-1] + 1
-        positions = everything[start : stop : key.step]
-    else:
-        items = [key] if isinstance(key, str | Integral) else list(key)
-        if items and all(isinstance(item, bool | np.bool_) for item in items):
-            if len(items) != len(everything):
-                raise ValueError(
-                    f"`{parameter}` is a boolean mask of length {len(items)}, but X "
-                    f"has {len(everything)} columns."
-                )
-            positions = np.flatnonzero(np.array(items))
-        else:
-            positions = np.array(_find(table, items, parameter), dtype=np.intp)
-    if len(positions) == 0:
-        raise ValueError(f"`{parameter}`={key!r} selects no column of X.")
-    return np.unique(positions)
-
-
-def _find(table: Table, items: list[Any], parameter: str) -> list[int]:
-    """Look up positions and names. A name that repeats stands for all its columns."""
-    n_columns = table.shape[1]
-    by_name: dict[Any, list[int]] = {}
-    for position, name in enumerate(table.names or ()):
-        by_name.setdefault(name, []).append(position)
-    positions = []
-    for item in items:
-        if isinstance(item, Integral):
-            if not -n_columns <= int(item) < n_columns:
-                raise ValueError(
-                    f"`{parameter}` has the position {item}, but X has {n_columns} "
-                    "columns. An integer is always a position, never a name."
-                )
-            positions.append(int(item) % n_columns)
-        elif table.names is None:
-            raise ValueError(
-                f"`{parameter}` has the name {item!r}, but X is not a DataFrame. Give "
-                "positions, or call set_output(transform='pandas') on earlier steps."
-            )
-        elif item not in by_name:
-            raise ValueError(
-                f"`{parameter}` has the name {item!r}, which is not a column of X. "
-                f"Its first columns are {list(table.names[:10])}."
-            )
-        else:
-            positions.extend(by_name[item])
-    return positions
 
 
 def learn_columns(
@@ -171,36 +108,24 @@ def observed_levels(column: Block) -> np.ndarray:
         return levels[np.argsort(np.frompyfunc(str, 1, 1)(levels), kind="stable")]
 
 
-def is_text(column: Block) -> bool:
-    """Tell if a column holds strings, as text or as categories."""
-    return column.kind == "category" and infer_dtype(column.levels) == "string"
+def robust_std(values: np.ndarray) -> float:
+    """Return the median absolute deviation, scaled to match a normal's deviation.
 
-
-def check_not_misread(table: Table, position: int, name: str = "X") -> None:
-    """Refuse a column of numbers that a stray "?" or a decimal comma has made text.
-
-    A corruptor would skip it, or rank it alphabetically, and nobody would notice. Text
-    of digits alone passes, since no reader makes that unless it is told to.
+    That median collapses once most values are equal or nearly so, as in a column of
+    rainfall. It is then taken over the other values, so the result is zero only for
+    constant or empty data. NaN and infinity are left out.
     """
-    column = table.column(position)
-    if column.levels is None or column.declared:
-        return
-    words, example = [], None
-    for text in map(str, column.levels):
-        if text.isdigit():
-            continue
-        example = text
-        if not _NUMBER.fullmatch(text):
-            words.append(text)
-            if len(words) > _MAX_WORDS:
-                return
-    # A feature with as many words as numbers may be text; a response may not.
-    n_numbers = len(column.levels) - len(words)
-    if example is not None and n_numbers > (len(words) if name == "X" else 0):
-        codes = " If these are codes, make it a categorical column." * (name == "X")
-        raise ValueError(
-            f"{name} has numbers stored as text in {table.describe(position)}, which "
-            f"holds {min(words, default=example)!r}. Convert it with "
-            "pandas.to_numeric, or with read_csv's na_values, decimal or thousands."
-            f"{codes}"
-        )
+    finite = values[np.isfinite(values)].astype(np.float64, copy=False)
+    if finite.size == 0:
+        return 0.0
+    deviations = np.abs(finite - np.median(finite))
+    while True:
+        typical = np.median(deviations)
+        for share, reach in _SPIKE_LIMITS:
+            far = deviations[deviations > reach * typical]
+            # One or two values are outliers, however few the others.
+            if len(far) > (max(share * len(finite), 2) if typical else 0):
+                deviations = far
+                break
+        else:
+            return float(typical / _NORMAL_MAD)

@@ -1,18 +1,24 @@
-"""Chances that rise with a column's ranks and average to a given rate.
+"""Chances that rise with the ranks of some columns, and average to a given rate.
 
 Ranks make a strength mean the same on any scale, and on heavy tails and ties too.
 """
 
+from collections.abc import Iterator
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from sklearn_synth._frames import Block
+from sklearn_synth._frames import Block, Table, holds_dates, is_identifier, is_key_name
 from sklearn_synth._sklearn import Interval
-from sklearn_synth.corruption._columns import UnsuitableColumn, observed_levels
+from sklearn_synth.corruption._columns import (
+    UnsuitableColumn,
+    learn_columns,
+    observed_levels,
+)
 
 STRENGTH = Interval(Real, -100, 100, closed="both")
 
@@ -76,7 +82,12 @@ class ColumnRanking:
     def __init__(self, column: Block) -> None:
         self._levels = None
         if column.levels is not None:
-            levels = column.levels if column.ordered else _recurring_levels(column)
+            if is_identifier(column):
+                raise UnsuitableColumn(
+                    "is like an identifier: most of its values occur once, so they "
+                    "would say nothing about new rows"
+                )
+            levels = column.levels if column.ordered else observed_levels(column)
             self._levels = pd.Index(levels, dtype=object, tupleize_cols=False)
         self.ranking = Ranking(self._numbers(column, slice(None)))
 
@@ -91,12 +102,66 @@ class ColumnRanking:
         return np.where(places < 0, np.nan, places)
 
 
-def _recurring_levels(column: Block) -> np.ndarray:
-    levels = observed_levels(column)
-    counts = np.bincount(column.values[column.observed()])
-    if len(levels) > 1 and 2 * np.count_nonzero(counts == 1) > counts.sum():
-        raise UnsuitableColumn(
-            "is like an identifier: most of its values occur once, so they would say "
-            "nothing about new rows"
+class Drivers:
+    """A ranking of the rows by the sum of their ranks in some columns.
+
+    Without `depends_on`, the driver is the first usable one of `candidates`.
+    """
+
+    def __init__(
+        self, table: Table, depends_on: Any, candidates: np.ndarray, owner: str
+    ) -> None:
+        named = depends_on is not None
+        problem = "cannot depend on all of `depends_on`" if named else "finds no driver"
+        self._columns = learn_columns(
+            table,
+            np.unique(table.find(depends_on, "depends_on"))
+            if named
+            else _measurements_first(table, candidates),
+            ColumnRanking,
+            strict=named,
+            failure=f"{owner} {problem}",
+            at_most=None if named else 1,
         )
-    return levels
+        self.positions = np.array(list(self._columns))
+        self.kinds = {j: table.kinds[j] for j in self._columns}
+        self.description = ", ".join(map(table.describe, self.positions[:5]))
+        if len(self.positions) == 1:
+            self.ranking = self._columns[self.positions[0]].ranking
+            return
+        try:
+            self.ranking = Ranking(self._total_score(table))
+        except UnsuitableColumn:
+            raise ValueError(
+                f"{owner} cannot depend on {self.description} together: their ranks "
+                "cancel in every row, as those of a full set of one-hot columns do. "
+                "Leave one out of `depends_on`."
+            ) from None
+
+    def bins(self, table: Table) -> np.ndarray:
+        """Return each row's bin in `ranking`: the last if no driver is known."""
+        if len(self.positions) > 1:
+            return self.ranking.bins(self._total_score(table))
+        position = self.positions[0]
+        return self._columns[position].bins(table.column(position))
+
+    def _total_score(self, table: Table) -> np.ndarray:
+        total, any_known = np.zeros(table.shape[0]), np.zeros(table.shape[0], bool)
+        for position, driver in self._columns.items():
+            bins, scores = driver.bins(table.column(position)), driver.ranking.scores
+            total += np.append(scores, 0)[bins]
+            any_known |= bins < len(scores)
+        # Sums that differ by rounding alone are ties.
+        return np.where(any_known, total.round(9), np.nan)
+
+
+def _measurements_first(table: Table, positions: np.ndarray) -> Iterator[int]:
+    """Yield the positions, with those that say which row it is, or when, last."""
+    labels = []
+    for j in positions:
+        column, name = table.column(j), table.names and table.names[j]
+        if is_key_name(name) or holds_dates(column) or is_identifier(column):
+            labels.append(j)
+        else:
+            yield j
+    yield from labels

@@ -1,21 +1,25 @@
 """Generators of data whose mechanism is known."""
 
-from sklearn_synth.datasets._arcs import make_circles, make_moons
-from sklearn_synth.datasets._blobs import make_blobs
-from sklearn_synth.datasets._boundaries import make_margin, make_spirals, make_xor
+from sklearn_synth.datasets._boundaries import (
+    make_circles,
+    make_margin,
+    make_moons,
+    make_spirals,
+    make_xor,
+)
 from sklearn_synth.datasets._calibration import calibrate_noise
 from sklearn_synth.datasets._classification import make_classification
-from sklearn_synth.datasets._drift import make_drift
-from sklearn_synth.datasets._friedman import (
+from sklearn_synth.datasets._gaussians import make_blobs, make_gaussian_mixture
+from sklearn_synth.datasets._mixed_table import make_mixed_table
+from sklearn_synth.datasets._regression import (
+    make_curve,
     make_friedman1,
     make_friedman2,
     make_friedman3,
+    make_regression,
 )
-from sklearn_synth.datasets._linear import make_regression
-from sklearn_synth.datasets._mixture import make_gaussian_mixture
-from sklearn_synth.datasets._regression import make_curve, make_time_series
+from sklearn_synth.datasets._series import make_drift, make_time_series
 from sklearn_synth.datasets._shapes import make_shapes
-from sklearn_synth.datasets._table import make_mixed_table
 from sklearn_synth.datasets._tabular import make_tabular
 
 __all__ = [

@@ -1,24 +1,23 @@
 """Classification problems that are defined by the shape of their boundary."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn import datasets
 
-from sklearn_synth._random import (
-    RandomStateLike,
-    derive_generator,
-    resolve_seed,
-)
+from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._shares import Sizes, class_priors
 from sklearn_synth._sklearn import Interval
 from sklearn_synth._validation import COUNT, NON_NEGATIVE, POSITIVE
 from sklearn_synth.datasets._generator import (
     CLASS_SIZES,
-    generate_classes,
+    call_sklearn,
+    deliver,
+    draw,
     generator,
 )
-from sklearn_synth.distributions._arcs import Spirals
+from sklearn_synth.distributions._arcs import Circles, Moons, Spirals
 from sklearn_synth.distributions._margin import Margin
 from sklearn_synth.distributions._xor import XOR
 from sklearn_synth.truth._base import check_rows
@@ -86,9 +85,8 @@ def make_spirals(
     """
     priors = class_priors(n_samples, n_classes)
     spirals = Spirals(int(n_classes), float(n_turns), float(noise), priors)
-    return generate_classes(
-        spirals, n_samples, shuffle, random_state, return_truth, as_frame
-    )
+    X, y = draw(spirals, n_samples, random_state, shuffle=shuffle)
+    return deliver(X, y, spirals, return_truth, as_frame)
 
 
 @generator(n_samples=CLASS_SIZES)
@@ -140,9 +138,8 @@ def make_xor(
     True
     """
     xor = XOR(float(noise), class_priors(n_samples, 2))
-    return generate_classes(
-        xor, n_samples, shuffle, random_state, return_truth, as_frame
-    )
+    X, y = draw(xor, n_samples, random_state, shuffle=shuffle)
+    return deliver(X, y, xor, return_truth, as_frame)
 
 
 @generator(
@@ -221,6 +218,124 @@ def make_margin(
     normal /= np.linalg.norm(normal)
     band = Margin(normal, intercept, float(margin), float(noise), priors)
     hyperplane = {"coef_": normal[None].copy(), "intercept_": np.array([intercept])}
-    return generate_classes(
-        band, n_samples, shuffle, random_state, return_truth, as_frame, **hyperplane
-    )
+    X, y = draw(band, n_samples, random_state, shuffle=shuffle)
+    return deliver(X, y, band, return_truth, as_frame, None, **hyperplane)
+
+
+@generator(n_samples=CLASS_SIZES, noise=[NON_NEGATIVE, None])
+def make_moons(
+    n_samples: Sizes = 100,
+    *,
+    shuffle: bool = True,
+    noise: float | None = None,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate the data of :func:`sklearn.datasets.make_moons`, with its truth.
+
+    Parameters
+    ----------
+    n_samples : int or array-like of shape (2,), default=100
+        A total, split evenly among the classes, or one count per class. Counts also
+        set the priors of the truth.
+    shuffle : bool, default=True
+        Whether rows come in random order, or sorted by class.
+    noise : float, default=None
+        Standard deviation of the Gaussian noise.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 2)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The class labels.
+    truth : ClassificationTruth
+        The best possible classifier, if `return_truth` is true.
+
+    Notes
+    -----
+    scikit-learn spaces the clean points evenly. The truth spreads them uniformly along
+    the same curves, which is the limit of many rows and does not depend on
+    `n_samples`; its ``sample`` draws from that. The two differ only where the noise is
+    smaller than the spacing.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_moons
+    >>> X, y, truth = make_moons(noise=0.18, random_state=0, return_truth=True)
+    >>> round(truth.bayes_error_, 2)
+    0.02
+    """
+    X, y = call_sklearn(datasets.make_moons, locals())
+    arcs = Moons(float(noise or 0), class_priors(n_samples, 2))
+    return deliver(X, y, arcs, return_truth, as_frame)
+
+
+@generator(
+    n_samples=CLASS_SIZES,
+    noise=[NON_NEGATIVE, None],
+    factor=[Interval(Real, 0, 1, closed="left")],
+)
+def make_circles(
+    n_samples: Sizes = 100,
+    *,
+    shuffle: bool = True,
+    noise: float | None = None,
+    random_state: RandomStateLike = None,
+    factor: float = 0.8,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate the data of :func:`sklearn.datasets.make_circles`, with its truth.
+
+    Parameters
+    ----------
+    n_samples : int or array-like of shape (2,), default=100
+        A total, split evenly among the classes, or one count per class. Counts also
+        set the priors of the truth.
+    shuffle : bool, default=True
+        Whether rows come in random order, or sorted by class.
+    noise : float, default=None
+        Standard deviation of the Gaussian noise.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    factor : float, default=0.8
+        Radius of the inner circle, class 1, in [0, 1). The outer one has radius 1.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 2)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The class labels.
+    truth : ClassificationTruth
+        The best possible classifier, if `return_truth` is true.
+
+    Notes
+    -----
+    scikit-learn spaces the clean points evenly. The truth spreads them uniformly along
+    the same curves, which is the limit of many rows and does not depend on
+    `n_samples`; its ``sample`` draws from that. The two differ only where the noise is
+    smaller than the spacing.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_circles
+    >>> X, y, truth = make_circles(noise=0.1, factor=0.5, return_truth=True)
+    >>> truth.predict([[0.0, 0.6], [0.9, 0.0]])
+    array([1, 0])
+    """
+    X, y = call_sklearn(datasets.make_circles, locals())
+    arcs = Circles(float(factor), float(noise or 0), class_priors(n_samples, 2))
+    return deliver(X, y, arcs, return_truth, as_frame)

@@ -16,10 +16,7 @@ _GROWTH = 4
 _MAX_NOISE = 1e100
 
 
-@validate_params(
-    {"generator": [callable], "bayes_error": [NON_NEGATIVE]},
-    prefer_skip_nested_validation=False,
-)
+@validate_params({"generator": [callable], "bayes_error": [NON_NEGATIVE]})
 def calibrate_noise(
     generator: Callable[..., tuple[Any, ...]], bayes_error: float, **params: Any
 ) -> float:

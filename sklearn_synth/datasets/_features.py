@@ -1,6 +1,7 @@
-"""The columns of `make_tabular`, from a count or from a description of each."""
+"""The columns of `make_tabular`: from a count, a description of each, or a table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,10 +10,16 @@ import pandas as pd
 from scipy.special import ndtr
 from scipy.stats import rv_discrete
 
+from sklearn_synth._frames import (
+    Schema,
+    Table,
+    check_not_misread,
+    is_identifier,
+    read_table,
+)
 from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import check_size
-from sklearn_synth.datasets._mixture import is_covariance
-from sklearn_synth.datasets._twin import learn_table
+from sklearn_synth.datasets._gaussians import is_covariance
 from sklearn_synth.distributions._copula import Copula
 from sklearn_synth.distributions._marginals import (
     KNOTS,
@@ -22,9 +29,12 @@ from sklearn_synth.distributions._marginals import (
     Quantiles,
     Uniform,
 )
-from sklearn_synth.truth._schema import Schema
+from sklearn_synth.distributions._rank_correlation import latent_correlation
 
 _MOST_VALUES = 2**20
+# With fewer rows, the correlations are so high that a twin would repeat them.
+_LEAST_ROWS = 10
+_N_WHOLE = 2**14  # the most values that a filled-in column of whole numbers takes
 
 
 def is_table(features: Any) -> bool:
@@ -38,7 +48,7 @@ def read_features(features: Any, correlation: Any) -> tuple[Copula, Schema]:
             raise ValueError(
                 "correlation is learned from the table in features; leave it out."
             )
-        return learn_table(features)
+        return _learn_table(features)
     n_columns = len(features) if isinstance(features, Mapping) else int(features)
     check_size("The correlation matrix of so many features", n_columns, n_columns)
     if isinstance(features, Mapping):
@@ -171,3 +181,79 @@ def _read_correlation(correlation: Any, size: int) -> np.ndarray:
     matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, 1)
     return matrix
+
+
+def _learn_table(features: Any) -> tuple[Copula, Schema]:
+    """Return a distribution of complete rows like the table's, and their schema."""
+    X = features if hasattr(features, "shape") else pd.DataFrame(features).to_numpy()
+    if len(X.shape) != 2 or X.shape[0] < _LEAST_ROWS or not X.shape[1]:
+        raise ValueError(
+            f"features must be a count, a dict, or a table of at least {_LEAST_ROWS} "
+            f"rows and one column, got shape {X.shape}."
+        )
+    schema, table = Schema.learn(X), read_table(X)
+    faults = {name: _fault(table, j, schema) for j, name in enumerate(schema.names)}
+    if listed := "; ".join(f"{name!r} {why}" for name, why in faults.items() if why):
+        raise ValueError(
+            f"Some columns of features cannot be modelled: {listed}. Drop them, or "
+            "give true categories a categorical dtype."
+        )
+    cells = schema.encode(X)
+    marginals = [
+        _marginal(column[~np.isnan(column)], schema.levels.get(j))
+        for j, column in enumerate(cells.T)
+    ]
+    spearman = pd.DataFrame(cells).rank().corr(min_periods=3).fillna(0).to_numpy()
+    copula = Copula(marginals, latent_correlation(marginals, spearman))
+    return copula, replace(schema, has_gaps=False)
+
+
+def _fault(table: Table, position: int, schema: Schema) -> str | None:
+    """Say why a column has no distribution to learn, if that is so."""
+    check_not_misread(table, position, "features")
+    column = table.column(position)
+    if not column.observed().any():
+        return "has no values"
+    if column.kind == "time" and (dtype := schema.dtypes[position]).kind not in "mM":
+        return (
+            f"holds dates or times as {dtype}, and needs a datetime or timedelta dtype"
+        )
+    if len(column.too_large_for_floats()):
+        return "has integers too large for a float, as identifiers are"
+    name = schema.names[position]
+    if not column.declared and is_identifier(column, name, if_unsure=False):
+        return (
+            "is an identifier"
+            if column.levels is None
+            else "is free text or an identifier"
+        )
+    return None
+
+
+def _marginal(seen: np.ndarray, levels: pd.Index | None) -> Marginal:
+    if levels is not None:
+        counts = np.bincount(seen.astype(np.intp), minlength=len(levels))
+        return Discrete(np.arange(len(levels), dtype=float), counts / len(seen))
+    values, counts = np.unique(seen, return_counts=True)
+    # The share of values seen once is the chance that a new row has a new value.
+    novelty, is_whole = (counts == 1).sum() / len(seen), not (values % 1).any()
+    # Whole numbers may be codes, between which nothing lies, so they need more proof.
+    if novelty < (0.5 if is_whole else 0.05) or len(values) == 1:
+        return Discrete(values, counts / len(seen))
+    if is_whole and abs(values).max() <= 2**53:
+        return _whole_numbers(seen)
+    return Quantiles(_quantiles(seen, ndtr(KNOTS)))
+
+
+def _quantiles(seen: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    return np.interp(levels, np.linspace(0, 1, len(seen)), np.sort(seen))
+
+
+def _whole_numbers(seen: np.ndarray) -> Discrete:
+    """Fill in between the values, in their own steps, such as hundreds or days."""
+    lowest = seen.min()
+    step = np.gcd.reduce((seen - lowest).astype(np.int64))
+    levels = np.linspace(0, 1, _N_WHOLE)
+    steps = np.round((_quantiles(seen, levels) - lowest) / step)
+    distinct, counts = np.unique(steps, return_counts=True)
+    return Discrete(lowest + step * distinct, counts / _N_WHOLE)

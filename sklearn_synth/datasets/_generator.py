@@ -1,23 +1,23 @@
-"""What the generators share: their common parameters, and what they return."""
+"""What the generators share: their parameters, their size limit, what they return."""
 
 import copy
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from sklearn_synth._frames import Schema
 from sklearn_synth._random import RandomStateLike, as_generator, resolve_seed
-from sklearn_synth._shares import Sizes
+from sklearn_synth._shares import Sizes, class_priors, total_rows
 from sklearn_synth._sklearn import validate_params
-from sklearn_synth._validation import COUNT, NON_NEGATIVE, RANDOM_STATE
+from sklearn_synth._validation import COUNT, NON_NEGATIVE, RANDOM_STATE, check_size
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._classes import Classes
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 from sklearn_synth.truth._base import check_rows
-from sklearn_synth.truth._schema import Schema
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -31,6 +31,9 @@ _SHARED = {
     "return_truth": ["boolean"],
     "as_frame": ["boolean"],
 }
+# The arguments of scikit-learn's generators that set the two sides of an array.
+_HEIGHTS = ("n_samples", "centers", "n_clusters_per_class", "n_dim")
+_WIDTHS = ("n_features", "n_targets", "n_dim")
 
 
 def generator(
@@ -45,9 +48,7 @@ def generator(
     are drawn, only a call with an integer seed can be repeated. Arguments that
     hold real data are not noted, as a truth must not pass them on.
     """
-    validate = validate_params(
-        _SHARED | constraints, prefer_skip_nested_validation=False
-    )
+    validate = validate_params(_SHARED | constraints)
 
     def decorate(function: _Function) -> _Function:
         signature = inspect.signature(function)
@@ -75,46 +76,51 @@ def deliver(
     X: np.ndarray,
     y: np.ndarray,
     distribution: Distribution,
-    schema: Schema,
     return_truth: bool,
+    as_frame: bool,
+    schema: Schema | None = None,
     **attributes: Any,
 ) -> tuple[Any, ...]:
     """Return X and y in their containers, then a truth with further `attributes`."""
+    schema = (schema or Schema(X.shape[1])).framed(as_frame)
     data = schema.decode(X), schema.decode_target(y)
     if not return_truth:
         return data
     kind = RegressionTruth if distribution.classes is None else ClassificationTruth
     truth = kind(distribution, schema)
-    for name, value in attributes.items():
-        setattr(truth, name, value)
+    truth.__dict__.update(attributes)
     return *data, truth
 
 
-def generate_classes(
-    distribution: Classes,
-    n_samples: Sizes,
-    shuffle: bool,
-    random_state: RandomStateLike,
-    return_truth: bool,
-    as_frame: bool,
-    **attributes: Any,
-) -> tuple[Any, ...]:
-    """Return what a generator of classes returns."""
+def draw(
+    distribution: Any, n_samples: Sizes, random_state: RandomStateLike, **options: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a generator's rows. Classes meet their shares to the nearest count."""
     check_rows(n_samples, distribution.n_features)
-    X, y = distribution.generate(n_samples, as_generator(random_state), shuffle)
-    schema = Schema.numeric(distribution.n_features, as_frame)
-    return deliver(X, y, distribution, schema, return_truth, **attributes)
+    is_counted = isinstance(distribution, Classes)
+    sample = distribution.generate if is_counted else distribution.sample
+    return sample(n_samples, as_generator(random_state), **options)
 
 
-def sklearn_seed(random_state: RandomStateLike) -> RandomStateLike:
-    """Pass on untouched all that scikit-learn takes, so that its data results."""
-    if isinstance(random_state, np.random.Generator):
-        return resolve_seed(random_state)
-    return random_state
+def call_sklearn(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+    """Pass the arguments of one of our generators on to its namesake in scikit-learn.
+
+    Whatever it takes goes through untouched, so that its own data results.
+    """
+    options = {
+        k: v for k, v in arguments.items() if k not in ("return_truth", "as_frame")
+    }
+    sizes, total = options["n_samples"], total_rows(options["n_samples"])
+    check_request(options | {"n_samples": total})
+    options["n_samples"] = total if np.isscalar(sizes) else tuple(map(int, sizes))
+    if isinstance(options["random_state"], np.random.Generator):
+        options["random_state"] = resolve_seed(options["random_state"])
+    return function(**options)
 
 
-def sklearn_sizes(n_samples: Any) -> int | tuple[int, ...]:
-    """Return a total, or counts as the tuple that scikit-learn insists on."""
-    if isinstance(n_samples, Integral):
-        return int(n_samples)
-    return tuple(int(count) for count in n_samples)
+def check_request(arguments: Mapping[str, Any]) -> None:
+    """Refuse sizes that the machine cannot hold, which scikit-learn would attempt."""
+    sizes = {k: int(v) for k, v in arguments.items() if isinstance(v, Integral)}
+    class_priors(1, sizes.get("n_classes", sizes.get("centers", 1)))
+    shape = [max(sizes.get(name, 2) for name in side) for side in (_HEIGHTS, _WIDTHS)]
+    check_size(f"An array of shape {tuple(shape)}", *shape)

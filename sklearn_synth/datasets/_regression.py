@@ -1,22 +1,30 @@
-"""Regression problems: curves and time series."""
+"""Regression on known functions: curves, linear models and Friedman's surfaces."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import datasets
 
-from sklearn_synth._random import RandomStateLike, as_generator
+from sklearn_synth._frames import Schema
+from sklearn_synth._random import RandomStateLike
 from sklearn_synth._shares import check_numbers
-from sklearn_synth._sklearn import Interval, StrOptions
-from sklearn_synth._validation import FINITE, POSITIVE
-from sklearn_synth.datasets._generator import deliver, generator
-from sklearn_synth.distributions._functions import CURVES, curve
-from sklearn_synth.distributions._series import Series
-from sklearn_synth.truth._base import check_rows
-from sklearn_synth.truth._schema import Schema
+from sklearn_synth._sklearn import StrOptions
+from sklearn_synth._validation import COUNT
+from sklearn_synth.datasets._generator import call_sklearn, deliver, draw, generator
+from sklearn_synth.distributions._copula import Copula
+from sklearn_synth.distributions._functions import (
+    CURVES,
+    curve,
+    friedman1,
+    friedman2,
+    friedman3,
+    linear,
+)
+from sklearn_synth.distributions._gaussians import split_covariance
+from sklearn_synth.distributions._marginals import Normal
 
 
 @generator(shape=[StrOptions(set(CURVES)), callable], heteroscedastic=["boolean"])
@@ -70,11 +78,10 @@ def make_curve(
     >>> truth.predict([[0.0], [1.0]]).round(3)
     array([0.   , 0.762])
     """
-    check_rows(n_samples, 1)
     mean = shape if isinstance(shape, str) else partial(_call_shape, shape)
     problem = curve(mean, float(noise), bool(heteroscedastic))
-    X, y = problem.sample(n_samples, as_generator(random_state))
-    return deliver(X, y, problem, Schema.numeric(1, as_frame, ["x"]), return_truth)
+    X, y = draw(problem, n_samples, random_state)
+    return deliver(X, y, problem, return_truth, as_frame, Schema(1, "array", ["x"]))
 
 
 def _call_shape(shape: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
@@ -88,49 +95,137 @@ def _call_shape(shape: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.
     return np.full(x.shape, mean)
 
 
-@generator(
-    period=[POSITIVE],
-    slope=[FINITE],
-    amplitude=[FINITE],
-    rho=[Interval(Real, -1, 1, closed="neither")],
-    level_shifts=[Mapping, None],
-)
-def make_time_series(
-    n_samples: int = 480,
+@generator(seed_shapes_problem=True, n_targets=[COUNT], coef=["boolean"])
+def make_regression(
+    n_samples: int = 100,
+    n_features: int = 100,
     *,
-    period: float = 24,
-    slope: float = 0.003,
-    amplitude: float = 1.2,
-    noise: float = 0.2,
-    rho: float = 0.6,
-    level_shifts: Mapping[int, float] | None = None,
+    n_informative: int = 10,
+    n_targets: int = 1,
+    bias: float = 0.0,
+    effective_rank: int | None = None,
+    tail_strength: float = 0.5,
+    noise: float = 0.0,
+    shuffle: bool = True,
+    coef: bool = False,
     random_state: RandomStateLike = None,
     return_truth: bool = False,
     as_frame: bool = False,
 ) -> tuple[Any, ...]:
-    """Generate a series with a trend, a season, level shifts and correlated errors.
+    """Generate the data of :func:`sklearn.datasets.make_regression`, with its truth.
 
-    The value at time t is ``slope t + amplitude sin(2 pi t / period)``, plus the
-    jumps up to and including t, plus an error ``e[t] = rho e[t - 1] + u[t]`` that is
-    stationary from the start.
+    The coefficients depend on the seed and also on `n_samples`, so for more rows of
+    the same problem, as in a learning curve, use ``truth.sample``.
 
     Parameters
     ----------
-    n_samples : int, default=480
-        Number of time steps, counted from 0.
-    period : float, default=24
-        Length of the season, in steps.
-    slope : float, default=0.003
-        Rise of the trend per step.
-    amplitude : float, default=1.2
-        Height of the seasonal wave above its middle.
-    noise : float, default=0.2
-        Standard deviation of the innovations u. That of the error is
-        ``noise / sqrt(1 - rho**2)``.
-    rho : float, default=0.6
-        Correlation of neighbouring errors, strictly between -1 and 1.
-    level_shifts : dict of {int: float}, default=None
-        Lasting jumps, as ``{time: jump}``.
+    n_samples : int, default=100
+        Number of rows.
+    n_features : int, default=100
+        Number of columns.
+    n_informative : int, default=10
+        Number of columns with a coefficient, which is uniform on [0, 100].
+    n_targets : int, default=1
+        Number of columns of y. A truth needs 1.
+    bias : float, default=0.0
+        The intercept.
+    effective_rank : int, default=None
+        About how many directions hold most of the variance of X. By default the
+        columns are independent and standard normal.
+    tail_strength : float, default=0.5
+        With `effective_rank`, the weight of the other directions, in [0, 1].
+    noise : float, default=0.0
+        Standard deviation of the Gaussian error.
+    shuffle : bool, default=True
+        Whether rows and columns come in random order.
+    coef : bool, default=False
+        Whether to return the coefficients too.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness, for the problem as well as the rows. With one seed, only
+        the noise differs between levels, but a `noise` of 0 is shuffled differently.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series, or a DataFrame of several targets.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, n_features)
+        The features.
+    y : ndarray, Series or DataFrame of shape (n_samples,) or (n_samples, n_targets)
+        The responses.
+    coef : ndarray of shape (n_features,) or (n_features, n_targets)
+        The coefficients, if `coef` is true.
+    truth : RegressionTruth
+        The best possible regressor, with ``coef_`` and ``intercept_``, if
+        `return_truth` is true.
+
+    Notes
+    -----
+    With `effective_rank`, scikit-learn makes the rows together, so that X has given
+    singular values. The truth's predictions stay exact. It takes the rows for
+    independent Gaussians with the covariance of X, which is their limit for many rows.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_regression
+    >>> X, y, truth = make_regression(
+    ...     450, 1, bias=3, noise=10, random_state=42, return_truth=True
+    ... )
+    >>> truth.coef_.round(3), truth.intercept_, truth.bayes_error_
+    (array([89.679]), 3.0, 100.0)
+    """
+    if return_truth and n_targets > 1:
+        raise ValueError(
+            f"return_truth needs n_targets=1, got {n_targets}, as a truth describes one"
+            " target. With coef=True, the best prediction of all is X @ coef + bias."
+        )
+    X, y, slopes = call_sklearn(datasets.make_regression, locals() | {"coef": True})
+    problem: Any = None
+    if return_truth:
+        features = _features(X, is_independent=effective_rank is None)
+        problem = linear(features, slopes.flatten(), float(bias), float(noise))
+    y = y.reshape(len(X), n_targets)  # scikit-learn squeezes a single row away.
+    line = {"coef_": slopes.flatten(), "intercept_": float(bias)}
+    X, first, *truth = deliver(X, y[:, 0], problem, return_truth, as_frame, **line)
+    if n_targets == 1:
+        y = first
+    elif as_frame:
+        y = pd.DataFrame(y).add_prefix("target")
+    return (X, y, slopes, *truth) if coef else (X, y, *truth)
+
+
+def _features(X: np.ndarray, is_independent: bool) -> Copula:
+    if is_independent:
+        return Copula([Normal()] * X.shape[1])
+    # The singular values were set, so this is the covariance and no estimate of it.
+    stds, correlation = split_covariance(X.T @ X / len(X))
+    return Copula([Normal(0.0, std) for std in stds.tolist()], correlation)
+
+
+@generator()
+def make_friedman1(
+    n_samples: int = 100,
+    n_features: int = 10,
+    *,
+    noise: float = 0.0,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate the data of :func:`sklearn.datasets.make_friedman1`, with its truth.
+
+    Features are uniform on [0, 1], and the mean of y is
+    ``10 sin(pi x0 x1) + 20 (x2 - 0.5)**2 + 10 x3 + 5 x4``.
+
+    Parameters
+    ----------
+    n_samples : int, default=100
+        Number of rows.
+    n_features : int, default=10
+        Number of features, at least 5. Only the first five matter.
+    noise : float, default=0.0
+        Standard deviation of the Gaussian error.
     random_state : int, RandomState, Generator or None, default=None
         Source of randomness. With one seed, only the noise differs between levels.
     return_truth : bool, default=False
@@ -140,59 +235,113 @@ def make_time_series(
 
     Returns
     -------
-    X : ndarray or DataFrame of shape (n_samples, 1)
-        The time.
+    X : ndarray or DataFrame of shape (n_samples, n_features)
+        The features.
     y : ndarray or Series of shape (n_samples,)
-        The series.
+        The responses.
     truth : RegressionTruth
-        The best possible function of time, if `return_truth` is true. Its
-        ``components_`` is a DataFrame whose columns ``trend``, ``seasonal``, ``level``
-        and ``error`` add up to y. Its ``sample`` draws another run from time 0.
-
-    Notes
-    -----
-    The truth sees only the time, so its spread and Bayes error are those of the whole
-    error. A forecast that also sees the previous value can do better, down to a mean
-    squared error of ``noise**2``.
+        The best possible regressor, if `return_truth` is true.
 
     Examples
     --------
-    >>> from sklearn_synth import make_time_series
-    >>> X, y, truth = make_time_series(
-    ...     level_shifts={336: 1.4}, random_state=0, return_truth=True
-    ... )
-    >>> truth.components_["level"].iloc[335:337].tolist()
-    [0.0, 1.4]
+    >>> from sklearn_synth import make_friedman1
+    >>> X, y, truth = make_friedman1(noise=1.5, random_state=0, return_truth=True)
+    >>> truth.bayes_error_
+    2.25
     """
-    check_rows(n_samples, 1)
-    series = Series(
-        int(n_samples),
-        float(period),
-        float(slope),
-        float(amplitude),
-        float(noise),
-        float(rho),
-        _check_level_shifts(level_shifts or {}, n_samples),
-    )
-    errors = series.sample_errors(series.length, as_generator(random_state))
-    X, y = series.run(errors)
-    components = None
-    if return_truth:
-        terms = {**series.components(X[:, 0]), "error": errors}
-        components = pd.DataFrame(terms).rename_axis("time")
-    schema = Schema.numeric(1, as_frame, ["time"])
-    return deliver(X, y, series, schema, return_truth, components_=components)
+    X, y = call_sklearn(datasets.make_friedman1, locals())
+    return deliver(X, y, friedman1(X.shape[1], float(noise)), return_truth, as_frame)
 
 
-def _check_level_shifts(shifts: Mapping[Any, Any], n_samples: int) -> dict[int, float]:
-    for time, jump in shifts.items():
-        if not (isinstance(time, Integral) and 0 <= int(time) < n_samples):
-            raise ValueError(
-                "The times in level_shifts must be integers from 0 to "
-                f"{n_samples - 1}, got {time!r}."
-            )
-        if not FINITE.is_satisfied_by(jump):
-            raise ValueError(
-                f"The jumps in level_shifts must be finite numbers, got {jump!r}."
-            )
-    return {int(time): float(shifts[time]) for time in sorted(shifts)}
+@generator()
+def make_friedman2(
+    n_samples: int = 100,
+    *,
+    noise: float = 0.0,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate the data of :func:`sklearn.datasets.make_friedman2`, with its truth.
+
+    The features are uniform on [0, 100], [40 pi, 560 pi], [0, 1] and [1, 11]. The mean
+    of y is a circuit's impedance, ``sqrt(x0**2 + (x1 x2 - 1 / (x1 x3))**2)``.
+
+    Parameters
+    ----------
+    n_samples : int, default=100
+        Number of rows.
+    noise : float, default=0.0
+        Standard deviation of the Gaussian error.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 4)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The responses.
+    truth : RegressionTruth
+        The best possible regressor, if `return_truth` is true.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_friedman2
+    >>> X, y, truth = make_friedman2(random_state=0, return_truth=True)
+    >>> truth.predict([[50, 200, 0.5, 5]]).round(2)
+    array([111.8])
+    """
+    X, y = call_sklearn(datasets.make_friedman2, locals())
+    return deliver(X, y, friedman2(float(noise)), return_truth, as_frame)
+
+
+@generator()
+def make_friedman3(
+    n_samples: int = 100,
+    *,
+    noise: float = 0.0,
+    random_state: RandomStateLike = None,
+    return_truth: bool = False,
+    as_frame: bool = False,
+) -> tuple[Any, ...]:
+    """Generate the data of :func:`sklearn.datasets.make_friedman3`, with its truth.
+
+    The features are those of :func:`make_friedman2`. The mean of y is the circuit's
+    phase shift, ``arctan((x1 x2 - 1 / (x1 x3)) / x0)``.
+
+    Parameters
+    ----------
+    n_samples : int, default=100
+        Number of rows.
+    noise : float, default=0.0
+        Standard deviation of the Gaussian error.
+    random_state : int, RandomState, Generator or None, default=None
+        Source of randomness. With one seed, only the noise differs between levels.
+    return_truth : bool, default=False
+        Whether to return the truth too.
+    as_frame : bool, default=False
+        Whether X is a DataFrame and y a Series.
+
+    Returns
+    -------
+    X : ndarray or DataFrame of shape (n_samples, 4)
+        The features.
+    y : ndarray or Series of shape (n_samples,)
+        The responses.
+    truth : RegressionTruth
+        The best possible regressor, if `return_truth` is true.
+
+    Examples
+    --------
+    >>> from sklearn_synth import make_friedman3
+    >>> X, y, truth = make_friedman3(random_state=0, return_truth=True)
+    >>> truth.predict([[50, 200, 0.5, 5]]).round(2)
+    array([1.11])
+    """
+    X, y = call_sklearn(datasets.make_friedman3, locals())
+    return deliver(X, y, friedman3(float(noise)), return_truth, as_frame)

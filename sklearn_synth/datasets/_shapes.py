@@ -8,10 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn_synth._random import RandomStateLike, as_generator
 from sklearn_synth._shares import Sizes, check_numbers
 from sklearn_synth._sklearn import Interval, StrOptions
-from sklearn_synth.datasets._generator import (
-    CLASS_SIZES,
-    generator,
-)
+from sklearn_synth.datasets._generator import CLASS_SIZES, generator
 from sklearn_synth.distributions._counts import class_counts, draw_labels
 from sklearn_synth.distributions._shapes import Shapes
 from sklearn_synth.truth._shapes import ShapesTruth, check_images

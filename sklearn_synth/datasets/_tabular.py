@@ -1,27 +1,36 @@
-"""Tables with any columns, correlations and signal."""
+"""Tables with any columns and correlations, a signal, and the noise around it."""
 
+import copy
+import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._random import RandomStateLike, as_generator
+from sklearn_synth._frames import Schema
+from sklearn_synth._random import RandomStateLike, derive_generator
 from sklearn_synth._shares import check_shares
 from sklearn_synth._sklearn import HasMethods, Interval, StrOptions
 from sklearn_synth._validation import COUNT, FINITE, NON_NEGATIVE
-from sklearn_synth.datasets import _targets
 from sklearn_synth.datasets._features import is_table, read_features
-from sklearn_synth.datasets._generator import deliver, generator
-from sklearn_synth.distributions._mechanism import Mechanism
-from sklearn_synth.distributions._signals import SIGNALS
-from sklearn_synth.truth._base import check_rows
-from sklearn_synth.truth._schema import Schema
+from sklearn_synth.datasets._generator import deliver, draw, generator
+from sklearn_synth.distributions._copula import Copula
+from sklearn_synth.distributions._marginals import KNOTS, Marginal
+from sklearn_synth.distributions._mechanism import Function, Labels, Mechanism
+from sklearn_synth.distributions._signals import SIGNALS, Signal
+from sklearn_synth.distributions._softmax import Softmax, Tuner
+from sklearn_synth.truth._user_functions import UserFunction, noisy_response
 
 _WIDEST_CACHED = 256
+# Enough quasi-random rows to meet class shares and an error rate within about 0.001.
+_N_PILOT = 2**17
+_N_TRIAL = 128
 
 
 def _holds_real_data(arguments: dict[str, Any]) -> bool:
@@ -37,7 +46,7 @@ def _holds_real_data(arguments: dict[str, Any]) -> bool:
     n_informative=[COUNT, None],
     task=[StrOptions({"classification", "regression"})],
     weights=["array-like", None],
-    noise=[NON_NEGATIVE, callable, HasMethods("ppf")],
+    noise=[NON_NEGATIVE, callable, HasMethods("ppf"), None],
     bayes_error=[NON_NEGATIVE, None],
     problem_seed=[Interval(Integral, 0, None, closed="left")],
 )
@@ -50,7 +59,7 @@ def make_tabular(
     n_informative: int | None = None,
     task: str = "classification",
     weights: ArrayLike | None = None,
-    noise: Any = 1.0,
+    noise: Any = None,
     bayes_error: float | None = None,
     problem_seed: int = 0,
     random_state: RandomStateLike = None,
@@ -91,10 +100,11 @@ def make_tabular(
     weights : array-like of shape (n_classes,), default=None
         The share of each class, met on average by shifting the logits. By default a
         named signal has two equal classes, and your own is not shifted.
-    noise : float, callable or frozen distribution, default=1.0
+    noise : float, callable or frozen distribution, default=None
         For classes, a number that divides the logits. For regression, the standard
         deviation of a Gaussian error, a function of X that gives one, or a SciPy
-        distribution whose draws are added.
+        distribution whose draws are added. None stands for 1, unless `bayes_error` is
+        given.
     bayes_error : float, default=None
         The error rate, or mean squared error, of the best possible model. It sets
         `noise`, or scales a function or distribution given there.
@@ -142,7 +152,7 @@ def make_tabular(
     >>> round(truth.bayes_error_, 2), truth.priors_.round(2)
     (0.1, array([0.8, 0.2]))
     """
-    if bayes_error is not None and isinstance(noise, Real) and noise != 1:
+    if bayes_error is not None and isinstance(noise, Real):
         raise ValueError(
             f"bayes_error={bayes_error} sets the noise, so noise={noise} would have no "
             "effect. Give one of them."
@@ -151,26 +161,32 @@ def make_tabular(
         raise ValueError(
             "n_informative is for a named signal; your own picks its columns itself."
         )
-    shares = _check_weights(weights, task, signal)
+    shares, noise = (
+        _check_weights(weights, task, signal),
+        1.0 if noise is None else noise,
+    )
+    design = _Design(
+        signal, n_informative, task, shares, noise, bayes_error, problem_seed
+    )
     is_plain = isinstance(signal, str) and all(
         isinstance(value, Real) for value in (features, correlation, noise)
     )
     build = _cached_problem if is_plain and features <= _WIDEST_CACHED else _problem
-    problem, schema, noise = build(
-        features,
-        correlation,
-        signal,
-        n_informative,
-        task,
-        shares,
-        noise,
-        None if bayes_error is None else float(bayes_error),
-        int(problem_seed),
-        as_frame,
-    )
-    check_rows(n_samples, problem.n_features)
-    X, y = problem.sample(n_samples, as_generator(random_state))
-    return deliver(X, y, problem, schema, return_truth, noise_=noise)
+    problem, schema, noise = build(features, correlation, design, as_frame)
+    X, y = draw(problem, n_samples, random_state)
+    return deliver(X, y, problem, return_truth, as_frame, schema, noise_=noise)
+
+
+class _Design(NamedTuple):
+    """The arguments of `make_tabular` that describe y."""
+
+    signal: Any
+    n_informative: int | None
+    task: str
+    weights: tuple[float, ...] | None
+    noise: Any
+    bayes_error: float | None
+    problem_seed: int
 
 
 def _check_weights(weights: Any, task: str, signal: Any) -> tuple[float, ...] | None:
@@ -188,40 +204,195 @@ def _check_weights(weights: Any, task: str, signal: Any) -> tuple[float, ...] | 
 
 
 def _problem(
-    features: Any,
-    correlation: Any,
-    signal: Any,
-    n_informative: int | None,
-    task: str,
-    weights: tuple[float, ...] | None,
-    noise: Any,
-    bayes_error: float | None,
-    problem_seed: int,
-    as_frame: bool,
+    features: Any, correlation: Any, design: _Design, as_frame: bool
 ) -> tuple[Mechanism, Schema, float]:
     """Return the distribution, its schema and its noise."""
     copula, given = read_features(features, correlation)
-    needs_frame = as_frame and given.container == "array"
-    schema = replace(given, container="pandas") if needs_frame else given
+    schema, signal = given.framed(as_frame), design.signal
     if isinstance(signal, str):
-        n_classes = None if weights is None else len(weights)
-        source = _targets.draw_source(
-            signal, copula, schema, n_informative, n_classes, problem_seed
-        )
-    elif hasattr(signal, "predict") and not hasattr(signal, "feature_names_in_"):
-        # It was fitted without names, and would warn about those of `as_frame`.
-        source = _targets.users_source(signal, copula, given, task)
+        source = _draw_source(design, copula, schema)
     else:
-        source = _targets.users_source(signal, copula, schema, task)
-    if task == "regression":
-        problem, noise = _targets.regression(copula, schema, source, noise, bayes_error)
-    else:
-        shares = None if weights is None else np.array(weights)
-        problem, noise = _targets.classification(
-            copula, source, shares, noise, bayes_error
+        # A model that was fitted without names would warn about those of `as_frame`.
+        is_bare = hasattr(signal, "predict") and not hasattr(
+            signal, "feature_names_in_"
         )
+        source = _users_source(design, copula, given if is_bare else schema)
+    if design.task == "regression":
+        problem, noise = _regression(design, copula, source, schema)
+    else:
+        problem, noise = _classification(design, copula, source)
     return problem, schema, noise
 
 
 # A study draws from one problem many times.
 _cached_problem: Any = lru_cache(maxsize=128)(_problem)
+
+
+class _Source(NamedTuple):
+    """A signal, the columns that it reads, and the classes, if it gives logits."""
+
+    signal: Function
+    inputs: np.ndarray
+    classes: np.ndarray
+
+
+def _draw_source(design: _Design, features: Copula, schema: Schema) -> _Source:
+    """Return a named signal on columns picked at random."""
+    kind, seed, n_columns = design.signal, int(design.problem_seed), schema.n_columns
+    least = 2 if kind == "interactions" else 1
+    count = design.n_informative or max(n_columns // 2, least)
+    n_classes = len(design.weights or ())
+    if not least <= count <= n_columns:
+        raise ValueError(
+            f"n_informative must be at least {least} for signal={kind!r}, and at most "
+            f"the number of features, {n_columns}; got {count}."
+        )
+    order = derive_generator(seed, "columns").permutation(n_columns).tolist()
+    order.sort(key=lambda j: _is_constant(features.marginals[j]))  # Those come last.
+    columns = np.sort(order[:count])
+    signal = Signal(
+        kind,
+        features.select(columns),
+        [i for i, j in enumerate(columns.tolist()) if j in schema.levels],
+        n_classes if n_classes > 2 else 1,
+        derive_generator(seed, "signal"),
+    )
+    return _Source(signal, np.isin(np.arange(n_columns), columns), np.arange(n_classes))
+
+
+def _is_constant(marginal: Marginal) -> bool:
+    lowest, highest = marginal.from_normal(KNOTS[[0, -1]])
+    return lowest == highest
+
+
+def _users_source(design: _Design, features: Copula, schema: Schema) -> _Source:
+    """Return a user's function or fitted estimator, which may read every column."""
+    signal, classes, n_outputs = design.signal, None, None
+    if hasattr(signal, "predict"):
+        signal, classes = _read_estimator(signal, design.task)
+    if design.task == "classification":
+        n_outputs = _count_logits(signal(schema.decode(_trial_rows(features))))
+    classes = np.arange(n_outputs or 2) if classes is None else classes
+    function = UserFunction(signal, schema, "signal", n_outputs)
+    _check_row_by_row(function, features, "signal")
+    return _Source(function, np.ones(schema.n_columns, dtype=bool), classes)
+
+
+def _trial_rows(features: Copula) -> np.ndarray:
+    return features.sample(_N_TRIAL, np.random.default_rng(0))
+
+
+def _count_logits(result: Any) -> int | None:
+    """Return the number of columns of logits, or None for the log-odds alone."""
+    logits = np.asarray(result)
+    if logits.dtype == bool:
+        raise ValueError(
+            "signal(X) must return log-odds, and True and False would count as the "
+            "weak log-odds 1 and 0. For a rule, return np.where(rule, 3, -3); with "
+            "noise=0 it always holds."
+        )
+    return logits.shape[1] if logits.ndim == 2 and logits.shape[1] > 1 else None
+
+
+def _check_row_by_row(function: Function, features: Copula, name: str) -> None:
+    """Refuse a function whose value at a row is not fixed, as it has no truth."""
+    X = _trial_rows(features)
+    together = function(X)
+    apart = np.concatenate([function(rows) for rows in np.split(X, 4)])
+    rounding = 1e-3 * np.ptp(together) + 1e-5 * abs(together).max()  # of float32
+    if abs(together - apart).max() > rounding:
+        raise ValueError(
+            f"{name}(X) gave two results for the same row. It must not draw random "
+            "numbers, nor use statistics of X such as its mean. Use fixed numbers, "
+            "and leave chance to noise."
+        )
+
+
+def _read_estimator(estimator: Any, task: str) -> tuple[Any, np.ndarray | None]:
+    check_is_fitted(estimator, msg="signal must be fitted, and this %(name)s is not.")
+    kind = "classification" if is_classifier(estimator) else "regression"
+    if kind != task:
+        raise ValueError(
+            f"signal is a {type(estimator).__name__} for {kind}, so pass task={kind!r}."
+        )
+    estimator = copy.deepcopy(estimator)  # A later fit must not change the truth.
+    if task == "regression":
+        return partial(_predict, estimator), None
+    if not hasattr(estimator, "predict_proba") or np.ndim(estimator.classes_[0]):
+        raise ValueError(
+            "signal must have predict_proba, for one target. Wrap this "
+            f"{type(estimator).__name__} in CalibratedClassifierCV, or pass its "
+            "decision_function as the logits."
+        )
+    return partial(_log_proba, estimator), np.array(estimator.classes_)
+
+
+def _predict(estimator: Any, X: Any) -> np.ndarray:
+    """Return one number for each row, also if y was a table of one column."""
+    predictions = np.asarray(estimator.predict(X))
+    return predictions[:, 0] if predictions.shape[1:] == (1,) else predictions
+
+
+def _log_proba(estimator: Any, X: Any) -> np.ndarray:
+    return np.log(np.maximum(estimator.predict_proba(X), 1e-16, dtype=np.float64))
+
+
+def _classification(
+    design: _Design, features: Copula, source: _Source
+) -> tuple[Mechanism, float]:
+    """Return the problem, and the noise that divides its logits."""
+    noise, bayes_error = design.noise, design.bayes_error
+    shares = None if design.weights is None else np.array(design.weights)
+    if not isinstance(noise, Real):
+        raise ValueError(
+            "noise divides the logits of classes, so it must be a number, got "
+            f"{noise!r}. For a numeric target, pass task='regression'."
+        )
+    temperature, intercepts = float(noise), np.zeros(len(source.classes))
+    if shares is not None and len(shares) != len(intercepts):
+        raise ValueError(
+            f"weights has {len(shares)} shares, but signal gives {len(intercepts)} "
+            "classes. For more than two, it must return a column of logits for each."
+        )
+    if shares is not None or bayes_error is not None:
+        rows = features.select(np.flatnonzero(source.inputs)).even_rows(_N_PILOT)
+        logits = np.concatenate([source.signal(block) for block in rows])
+        tuner = Tuner(np.asfortranarray(logits), shares)
+        if bayes_error is None:
+            tuner.move_to(temperature)
+        else:
+            temperature = tuner.reach(float(bayes_error))
+        intercepts = tuner.intercepts
+    target = Labels(Softmax(source.signal, temperature, intercepts), source.classes)
+    return Mechanism(features, target, source.inputs, "Tabular"), temperature
+
+
+def _regression(
+    design: _Design, features: Copula, source: _Source, schema: Schema
+) -> tuple[Mechanism, float]:
+    """Return the problem, and its deviation or the factor on another kind of noise."""
+    target = noisy_response(source.signal, design.noise, schema)
+    inputs, bayes_error = source.inputs, design.bayes_error
+    if callable(target.scale):  # It may read any column.
+        _check_row_by_row(target.scale, features, "noise")
+        target = replace(target, signal=partial(_of_columns, source.signal, inputs))
+        inputs = np.ones_like(inputs)
+    problem = Mechanism(features, target, inputs, "Tabular")
+    if bayes_error is None:
+        return problem, 1.0 if callable(target.scale) else target.scale
+    if not 0 < (variance := problem.bayes_error()) < np.inf:
+        raise ValueError(
+            f"bayes_error={bayes_error} cannot be reached by scaling a noise whose "
+            f"variance is {variance}."
+        )
+    factor, scale = math.sqrt(float(bayes_error) / variance), target.scale
+    scaled = partial(_times, factor, scale) if callable(scale) else factor * scale
+    return replace(problem, target=replace(target, scale=scaled)), factor
+
+
+def _of_columns(function: Function, columns: np.ndarray, X: np.ndarray) -> np.ndarray:
+    return function(X[:, columns])
+
+
+def _times(factor: float, function: Function, X: np.ndarray) -> np.ndarray:
+    return factor * function(X)

@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri
 
-from sklearn_synth.distributions._classes import (
-    LEAST_NOISE,
-    NoisyClasses,
-    bayes_rule,
-)
+from sklearn_synth.distributions._classes import LEAST_NOISE, NoisyClasses, bayes_rule
 from sklearn_synth.distributions._counts import class_counts, draw_labels, pick
 from sklearn_synth.distributions._latent import Latent
 

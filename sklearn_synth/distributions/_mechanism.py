@@ -12,11 +12,7 @@ from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._copula import Copula
 from sklearn_synth.distributions._counts import pick_each
 from sklearn_synth.distributions._latent import Latent
-from sklearn_synth.distributions._responses import (
-    Components,
-    Responses,
-    StandardNormal,
-)
+from sklearn_synth.distributions._responses import Components, Responses, StandardNormal
 
 Function = Callable[[np.ndarray], np.ndarray]
 
@@ -57,7 +53,7 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
-class Sampler:
+class DrawnFeatures:
     """Features that are known only through a function that draws them."""
 
     sample: Callable[[int, np.random.Generator], np.ndarray]
@@ -70,7 +66,7 @@ class Mechanism(Distribution):
     The target's functions are given those columns alone. They must not write to them.
     """
 
-    features: Copula | Sampler
+    features: Copula | DrawnFeatures
     target: Labels | Response
     inputs: np.ndarray
     title: str
@@ -157,7 +153,7 @@ class Mechanism(Distribution):
 class _SeededRows:
     """Plain Monte Carlo in place of quasi-random rows; the points give the seed."""
 
-    features: Sampler
+    features: DrawnFeatures
 
     def __call__(self, unit: np.ndarray) -> np.ndarray:
         rng = np.random.default_rng(unit[:4, 0].copy().view(np.uint64))

@@ -10,11 +10,7 @@ from scipy.signal import lfilter
 
 from sklearn_synth.distributions._arrays import blocks, unit_circle
 from sklearn_synth.distributions._base import Distribution
-from sklearn_synth.distributions._responses import (
-    Components,
-    Responses,
-    StandardNormal,
-)
+from sklearn_synth.distributions._responses import Components, Responses, StandardNormal
 
 
 @dataclass(eq=False)

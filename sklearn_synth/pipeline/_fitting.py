@@ -4,28 +4,23 @@ This loop is all that the parent class cannot do for us. Which parameters a step
 and which of them are transformed first, is for the parent to say.
 """
 
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MethodMapping, get_routing_for_object
 from sklearn.utils.validation import check_memory
 
 from sklearn_synth._frames import count_rows
-from sklearn_synth._sklearn import PipelineBase
-from sklearn_synth.pipeline._samplers import (
-    follow_rows,
-    holds_sampler,
-    is_sampler,
-    resampling_params,
-)
+from sklearn_synth._sklearn import PipelineBase, safe_indexing
+from sklearn_synth.corruption._chains import is_passthrough, is_sampler
 
 # A fitted sampler that returned a new X, and the number of rows that it got.
 RowChange: TypeAlias = tuple[Any, int]
-
-
-def is_passthrough(step: object) -> bool:
-    return step is None or step == "passthrough"
 
 
 @dataclass(frozen=True)
@@ -143,3 +138,56 @@ def _fit_step(step: Any, X: Any, y: Any, params: dict, task: Task) -> tuple[Any,
             task = replace(task, metadata=_follow(task.metadata, change, task))
         task.report("end", changed.get("X", X), changed.get("y", y))
     return step, changed
+
+
+def holds_sampler(step: object) -> bool:
+    """Tell whether a step is a Pipeline with a sampler, at any depth."""
+    parts = [part for _, part in step.steps] if isinstance(step, Pipeline) else []
+    return any(is_sampler(part) or holds_sampler(part) for part in parts)
+
+
+def sampler_mapping(sampler: Any, *callers: str) -> MethodMapping:
+    """Route to a sampler what it requests for ``fit_resample``, or else for ``fit``.
+
+    Only imbalanced-learn, once imported, makes the first a method that can request.
+    """
+    request = getattr(get_routing_for_object(sampler), "fit_resample", None)
+    aliases = getattr(request, "requests", {}).values()
+    callee = "fit_resample" if any(a is not None for a in aliases) else "fit"
+    mapping = MethodMapping()
+    for caller in callers:
+        mapping.add(caller=caller, callee=callee)
+    return mapping
+
+
+def resampling_params(routed: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return what was routed to a sampler by `sampler_mapping`."""
+    return routed.get("fit_resample") or routed.get("fit", {})
+
+
+def follow_rows(
+    params: Mapping[str, Any], sampler: Any, n_rows: int, exempt: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return fit parameters for the rows that a fitted sampler made out of `n_rows`.
+
+    As in scikit-learn's cross-validation, one of that length has an entry a row.
+    Validation data (``X_val``, ``y_val``) is exempt, whatever its length.
+    """
+    followed = dict(params)
+    for name, value in params.items():
+        if name in exempt or name.endswith("_val") or _length(value) != n_rows:
+            continue
+        if not hasattr(sampler, "sample_indices_"):
+            raise ValueError(
+                f"{name} has one entry for each row, but {type(sampler).__name__} "
+                "returned a new X without sample_indices_, so the entries cannot be "
+                f"matched to its rows. Leave {name} out, or resample before fitting."
+            )
+        followed[name] = safe_indexing(value, np.asarray(sampler.sample_indices_))
+    return followed
+
+
+def _length(value: Any) -> int | None:
+    if isinstance(value, list | tuple | range):
+        return len(value)
+    return next(iter(getattr(value, "shape", ())), None)

@@ -6,14 +6,16 @@ from inspect import signature
 from typing import Any, Self
 
 from sklearn import get_config, pipeline
+from sklearn.base import clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 
-from sklearn_synth._random import seeds_separated
+from sklearn_synth._random import walk
 from sklearn_synth._sklearn import PipelineBase, fit_context
-from sklearn_synth.pipeline._fitting import FitPass, is_passthrough
-from sklearn_synth.pipeline._samplers import holds_sampler, is_sampler, sampler_mapping
+from sklearn_synth.corruption._base import Corruptor
+from sklearn_synth.corruption._chains import is_passthrough, is_sampler, separate_seeds
+from sklearn_synth.pipeline._fitting import FitPass, holds_sampler, sampler_mapping
 
 _TRANSFORM_INPUT = signature(pipeline.Pipeline).parameters["transform_input"].default
 
@@ -99,8 +101,25 @@ class Pipeline(PipelineBase):
                 "transform_input needs metadata routing. Call "
                 "sklearn.set_config(enable_metadata_routing=True)."
             )
-        with seeds_separated(self, X):
+        self._clone_repeated_corruptors()
+        seeds = [(p, p.random_state) for _, p in walk(self) if isinstance(p, Corruptor)]
+        try:
+            separate_seeds(self, X)
             yield
+        finally:
+            for corruptor, seed in seeds:
+                corruptor.random_state = seed
+
+    def _clone_repeated_corruptors(self) -> None:
+        """An object that is used twice could not have a seed for each use."""
+        seen: set[int] = set()
+        for name, value in self.get_params().items():
+            is_chain = name.endswith("__corruptor") and isinstance(value, list)
+            if is_chain or isinstance(value, Corruptor):
+                own = {id(part) for _, part in walk(value)}
+                if own & seen:
+                    self.set_params(**{name: clone(value)})
+                seen |= own
 
     @fit_context(prefer_skip_nested_validation=False)
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:

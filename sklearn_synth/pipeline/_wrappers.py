@@ -21,22 +21,12 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._frames import count_rows
-from sklearn_synth._random import (
-    RandomStateLike,
-    combine_seeds,
-    resolve_seed,
-    separate_seeds,
-)
+from sklearn_synth._random import RandomStateLike, combine_seeds, reseeded, resolve_seed
 from sklearn_synth._sklearn import HasMethods, fit_context
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.corruption._apply import flatten
-from sklearn_synth.pipeline._samplers import (
-    follow_rows,
-    is_sampler,
-    resampling_params,
-    sampler_mapping,
-)
+from sklearn_synth.corruption._chains import flatten, is_sampler
+from sklearn_synth.pipeline._fitting import sampler_mapping
+from sklearn_synth.pipeline._pipeline import Pipeline
 
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -79,47 +69,33 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         self : object
             The fitted estimator.
         """
-        routed = self._route("fit", params)
         corruptor, estimator = self._new_corruptor(), clone(self.estimator)
-        separate_seeds([corruptor, estimator], X)
-        samplers = flatten(corruptor)
-        pending = [
-            resampling_params(routed.get(f"corruptor_{i}", {}))
-            for i in range(len(samplers))
-        ]
-        pending.append(routed["estimator"]["fit"])
-        for sampler in samplers:
-            X_new, y = sampler.fit_resample(X, y, **pending.pop(0))
-            if X_new is not X:
-                pending = [follow_rows(p, sampler, count_rows(X)) for p in pending]
-            X = X_new
-        estimator.fit(X, y, **pending.pop())
+        steps = [(f"corruptor_{i}", step) for i, step in enumerate(flatten(corruptor))]
+        if not get_config()["enable_metadata_routing"]:
+            params = {f"estimator__{name}": value for name, value in params.items()}
+        Pipeline([*steps, ("estimator", estimator)]).fit(X, y, **params)
         self.estimator_, self.corruptor_ = estimator, corruptor
+        # Attributes, and not properties: explainers such as shap's write to them.
+        for name in "n_features_in_", "feature_names_in_":
+            self.__dict__.pop(name, None)
+            if hasattr(estimator, name):
+                setattr(self, name, getattr(estimator, name))
         return self
 
     def _new_corruptor(self) -> Any:
-        corruptor = clone(self.corruptor)
-        if not all(map(is_sampler, flatten(corruptor))):
+        if not all(map(is_sampler, flatten(self.corruptor))):
             raise TypeError(
                 "corruptor should be a single step with fit_resample, or a chain of "
                 "such steps: transformers would be missing at prediction. Use "
                 "sklearn_synth.make_pipeline."
             )
-        if self.random_state is not None:
-            seed = resolve_seed(self.random_state)
-            for sampler in flatten(corruptor):
-                own = sampler.get_params().get("random_state")
-                sampler.set_params(random_state=combine_seeds(seed, own))
-        return corruptor
-
-    def _route(self, method: str, params: dict[str, Any]) -> Any:
-        if not get_config()["enable_metadata_routing"]:
-            return {"estimator": {method: params}}
-        return process_routing(self, method, **params)
+        seed = None if self.random_state is None else resolve_seed(self.random_state)
+        return reseeded(self.corruptor, lambda path, own: combine_seeds(seed, own))
 
     def _call(self, method: str, X: Any, params: dict[str, Any]) -> Any:
         check_is_fitted(self)
-        params = self._route(method, params)["estimator"][method]
+        if get_config()["enable_metadata_routing"]:
+            params = process_routing(self, method, **params)["estimator"][method]
         return getattr(self.estimator_, method)(X, **params)
 
     def predict(self, X: Any, **params: Any) -> Any:
@@ -138,16 +114,6 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
             The predictions.
         """
         return self._call("predict", X, params)
-
-    @property
-    def n_features_in_(self) -> int:
-        """The number of columns seen in `fit`."""
-        return self.estimator_.n_features_in_
-
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        """The names of the columns seen in `fit`, if all are strings."""
-        return self.estimator_.feature_names_in_
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Route metadata to the corruptor, and to the estimator's fit and predictions.
@@ -198,6 +164,10 @@ class CorruptedTargetClassifier(ClassifierMixin, _CorruptedTarget):
         The fitted corruptor. Its ``mask_`` shows which labels changed.
     classes_ : ndarray of shape (n_classes,)
         The classes that the model saw. A tiny class can lose all its labels.
+    n_features_in_ : int
+        The number of columns that the model saw.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if the model records them.
 
     See Also
     --------
@@ -269,6 +239,10 @@ class CorruptedTargetRegressor(RegressorMixin, _CorruptedTarget):
         The fitted model.
     corruptor_ : object
         The fitted corruptor. Its ``mask_`` shows which responses changed.
+    n_features_in_ : int
+        The number of columns that the model saw.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if the model records them.
 
     See Also
     --------

@@ -10,45 +10,43 @@ from matplotlib.colors import to_rgba_array
 from scipy.ndimage import gaussian_filter
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_synth._sklearn import HasMethods, validate_params
-from sklearn_synth.plotting._classes import Classes
-from sklearn_synth.plotting._columns import Column, Features, View, read_target
-from sklearn_synth.plotting._overlays import (
+from sklearn_synth._frames import Table, copy_of, take_rows
+from sklearn_synth.plotting._columns import (
+    Column,
+    View,
+    read_features,
+    read_y,
+    validate_plot,
+)
+from sklearn_synth.plotting._scatter import (
+    Palette,
+    Points,
     along,
     draw_bayes_boundary,
     draw_borders,
+    draw_plain,
     draw_true_mean,
     make_grid,
     on_grid,
+    ring,
 )
-from sklearn_synth.plotting._points import Points, dots
-from sklearn_synth.plotting._rows import draw_plain
 from sklearn_synth.plotting._style import (
-    AXES,
     add_legend,
     get_panels,
     in_words,
     set_title,
     shorten,
 )
-from sklearn_synth.plotting._svm import draw_support
+
+_EDGE: dict[str, Any] = {"color": "C0", "linestyle": ":", "linewidth": 1.5}
 
 
-@validate_params(
-    {
-        "models": [Mapping, HasMethods(["fit"])],
-        "X": ["array-like", "sparse matrix"],
-        "y": ["array-like"],
-        "truth": [HasMethods(["predict"]), None],
-        "classes": ["array-like", None],
-        "support_vectors": ["boolean"],
-        "legend": ["boolean"],
-        "ax": AXES,
-    },
-    prefer_skip_nested_validation=False,
-)
+@validate_plot
 def plot_boundaries(
     models: Any,
     X: Any,
@@ -102,12 +100,12 @@ def plot_boundaries(
     ['linear', 'RBF']
     """
     named = models if isinstance(models, Mapping) else {_class_name(models): models}
-    table = Features(X)
-    target = read_target(y, table.n_rows)
+    table = read_features(X)
+    target = read_y(y, table.shape[0])
     view = _check_problem(named, table)
     fitted = [_fitted(model, table.source, y) for model in named.values()]
-    if is_plane := table.n_columns == 2:
-        known = Classes.find(target, classes, truth, *fitted)
+    if is_plane := table.shape[1] == 2:
+        known = Palette.find(target, classes, truth, *fitted)
         codes = known.encode(target)
         points = Points.pick(view.columns[0], view.columns[1], codes)
     else:
@@ -117,13 +115,12 @@ def plot_boundaries(
     for panel, name, model in zip(axes, named, fitted, strict=True):
         limits = points.limits_on(panel)
         if is_plane:
-            style = dots(panel, len(points.rows))
-            known.draw(panel, points.xy, codes[points.rows], style)
+            known.draw(panel, points.xy, codes[points.rows])
             _draw_regions(panel, model, view, limits, known, truth)
         else:
             _draw_fit(draw_plain(points, panel), model, view, along(limits), truth)
         if support_vectors:
-            draw_support(panel, model, view, points, limits)
+            _draw_support(panel, model, view, points, limits)
         points.frame(panel, to_scale=is_plane)
         set_title(panel, shorten(name))
     if ax is None:
@@ -134,24 +131,22 @@ def plot_boundaries(
 
 
 def _class_name(model: Any) -> str:
-    return (
-        _class_name(model[-1])
-        if hasattr(model, "steps")
-        else in_words(type(model).__name__)
-    )
+    while hasattr(model, "steps"):
+        model = model[-1]
+    return in_words(type(model).__name__)
 
 
-def _check_problem(models: Mapping[str, Any], table: Features) -> View:
+def _check_problem(models: Mapping[str, Any], table: Table) -> View:
     if not models:
         raise ValueError("models is empty; give an estimator or a dict of named ones.")
     for name, model in models.items():
         needed = 2 if is_classifier(model) else 1 if is_regressor(model) else None
-        if needed != table.n_columns:
+        if needed != table.shape[1]:
             raise ValueError(
-                f"Cannot draw model {name!r} on {table.n_columns} features: a "
+                f"Cannot draw model {name!r} on {table.shape[1]} features: a "
                 "classifier needs exactly two, and a regressor one."
             )
-    view = View(table, list(range(table.n_columns)))
+    view = View(table, list(range(table.shape[1])))
     for column in view.columns:
         if not column.is_numeric:
             raise ValueError(f"Column {column.name!r} must be numeric to span a grid.")
@@ -162,7 +157,7 @@ def _fitted(model: Any, X: Any, y: Any) -> Any:
     try:
         check_is_fitted(model)
     except NotFittedError:
-        return clone(model).fit(X.copy() if hasattr(X, "copy") else X, y)
+        return clone(model).fit(copy_of(X), y)
     return model
 
 
@@ -184,7 +179,7 @@ def _drop_inner_labels(axes: np.ndarray) -> None:
 
 
 def _draw_regions(
-    ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Classes, truth: Any
+    ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Palette, truth: Any
 ) -> None:
     grid = make_grid(limits)
     # From predict, since a tuned threshold moves the boundary away from the scores'.
@@ -202,8 +197,56 @@ def _draw_regions(
 
 
 def _draw_fit(ax: Axes, model: Any, view: View, x: np.ndarray, truth: Any) -> None:
-    fitted = np.ravel(model.predict(view.rows_at(x[:, None])))
+    fitted = np.ravel(model.predict(view.rows_at(x)))
     ax.plot(x, fitted, color="C0", linewidth=2.2, label="Model", zorder=4)
     if truth is not None:
-        draw_true_mean(ax, truth, view.rows_at(x[:, None]), x)
+        draw_true_mean(ax, truth, view.rows_at(x), x)
     ax.margins(x=0)
+
+
+def _draw_support(
+    ax: Axes, model: Any, view: View, points: Points, limits: np.ndarray
+) -> None:
+    """Draw the margins or the tube of a support vector machine, and its vectors."""
+    heads, svm = _unwrap(model)
+    if isinstance(svm, SVC | NuSVC | LinearSVC) and len(svm.classes_) == 2:
+        grid = make_grid(limits)
+        values = on_grid(model.decision_function, view, grid)[..., 0]
+        ax.contour(*grid, values, [-1, 1], colors="C0", linestyles=":", linewidths=1.5)
+        ax.plot([], [], label="Margin", **_EDGE)
+    if isinstance(svm, SVR | LinearSVR) and svm.epsilon > 0:
+        x = along(limits)
+        fitted = model.predict(view.rows_at(x))
+        for edge in (fitted - svm.epsilon, fitted + svm.epsilon):
+            ax.plot(x, edge, label="Epsilon tube", zorder=3, **_EDGE)
+    vectors = getattr(svm, "support_vectors_", None)
+    if vectors is not None and 0 not in vectors.shape:
+        _ring_vectors(ax, heads, vectors, view, points)
+
+
+def _ring_vectors(
+    ax: Axes, heads: list[Any], vectors: Any, view: View, points: Points
+) -> None:
+    """Circle the drawn rows that are support vectors.
+
+    They are found by value, since ``support_`` numbers the rows that the model was
+    fitted on, and those need not be the rows of the plot.
+    """
+    rows = take_rows(view.table.source, points.rows)
+    for head in heads:
+        rows = head.transform(rows)
+    distances = pairwise_distances_argmin_min(rows, vectors, metric="manhattan")[1]
+    spread = abs(vectors - vectors[[0] * vectors.shape[0]]).max()
+    if (found := distances <= 1e-6 * spread).any():
+        ring(ax, points.xy[found], len(points.rows), "Support vectors")
+
+
+def _unwrap(model: Any) -> tuple[list[Any], Any]:
+    """Return the transformers in pipelines and searches, and the model they feed."""
+    if hasattr(model, "best_estimator_"):
+        return _unwrap(model.best_estimator_)
+    if not isinstance(model, Pipeline):
+        return [], model
+    heads, final = _unwrap(model[-1])
+    steps = [step for _, step in model.steps[:-1] if hasattr(step, "transform")]
+    return steps + heads, final

@@ -1,31 +1,46 @@
-"""What a corruptor does to data."""
+"""What a corruptor does to data: a scatter of moves, or a matrix of cells."""
 
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.ticker import MaxNLocator
 
-from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
-from sklearn_synth.plotting._cells import draw_cells, draw_correlations
-from sklearn_synth.plotting._changes import Changes
-from sklearn_synth.plotting._columns import FEATURES, Features
-from sklearn_synth.plotting._moves import draw_moves
-from sklearn_synth.plotting._style import AXES, add_legend, set_title
-
-
-@validate_params(
-    {
-        "corruptor": [HasMethods(["get_params"]), list, tuple],
-        "X": ["array-like", "sparse matrix"],
-        "y": ["array-like", None],
-        "kind": [StrOptions({"auto", "scatter", "cells"})],
-        "features": FEATURES,
-        "classes": ["array-like", None],
-        "legend": ["boolean"],
-        "ax": AXES,
-    },
-    prefer_skip_nested_validation=False,
+from sklearn_synth._frames import Table, holds_classes
+from sklearn_synth.corruption._chains import apply_to_all, is_sampler
+from sklearn_synth.plotting._columns import (
+    Column,
+    axis_labels,
+    choose_columns,
+    read_features,
+    read_y,
+    validate_plot,
 )
+from sklearn_synth.plotting._scatter import Palette, Points, dots, ring
+from sklearn_synth.plotting._style import (
+    DAMAGE,
+    NEUTRAL,
+    PLAIN,
+    add_legend,
+    get_axes,
+    in_words,
+    ink,
+    paper,
+    set_title,
+    shorten,
+)
+
+# A clean column, and its values after corruption.
+Coordinate = tuple[Column, np.ndarray]
+_MOST_ROWS = 300
+_MOST_COLUMNS = 24
+_ROWS_FOR_CORRELATION = 100_000
+
+
+@validate_plot
 def plot_corruption(
     corruptor: Any,
     X: Any,
@@ -53,7 +68,7 @@ def plot_corruption(
     X : array-like or data frame of shape (n_samples, n_features)
         The clean features.
     y : array-like of shape (n_samples,) or (n_samples, n_outputs), default=None
-        The clean target, which a corruptor of targets or rows needs. Classes
+        The clean target, which a corruptor of targets or rows needs. Palette
         colour the points, and a response goes up the side of a single feature.
     kind : {"auto", "scatter", "cells"}, default="auto"
         "auto" takes the matrix of cells for several targets, for changed categories,
@@ -82,43 +97,258 @@ def plot_corruption(
     """
     if features is not None and kind == "cells":
         raise ValueError("features chooses the axes of a scatter, not of 'cells'.")
-    table = Features(X)
-    changes = Changes(corruptor, table, y)
+    table = read_features(X)
+    changes = _Changes(corruptor, table, y)
     picture = "scatter" if features is not None else kind
     picture = _choose_picture(changes) if picture == "auto" else picture
     if picture == "scatter":
-        involved = [*changes.changed_columns, *_drivers(changes)]
-        chosen = table.choose(features, filter(table.is_numeric, involved))
-        ax = draw_moves(
-            changes, sorted(chosen) if features is None else chosen, classes, ax
-        )
+        chosen = choose_columns(table, features, changes.involved_columns())
+        chosen = sorted(chosen) if features is None else chosen
+        ax = _draw_moves(changes, chosen, classes, ax)
     elif picture == "cells":
-        ax = draw_cells(changes, ax)
+        ax = _draw_cells(changes, ax)
     else:
-        ax = draw_correlations(changes, ax, legend)
+        ax = _draw_correlations(changes, ax, legend)
     if legend:
         add_legend(ax)
     set_title(ax, changes.describe(), fontsize="medium")
     return ax
 
 
-def _choose_picture(changes: Changes) -> Any:
+class _Changes:
+    """Data before and after corruption. The masks have a row for each clean row."""
+
+    def __init__(self, corruptor: Any, before: Table, y: Any) -> None:
+        self.result = apply_to_all(corruptor, before.source, y)
+        self.corruptors = [step.corruptor for step in self.result.steps]
+        if not self.corruptors:
+            raise ValueError("corruptor is an empty chain, so nothing can be drawn.")
+        self.name = ", ".join(in_words(type(step).__name__) for step in self.corruptors)
+        self.before, self.after, self.y = before, read_features(self.result.X), y
+        n_rows, n_columns = len(self.result.rows), before.shape[1]
+        self.n_added = self.after.shape[1] - n_columns
+        if self.n_added < 0:
+            raise ValueError(
+                f"{self.name} turned {n_columns} columns into {self.after.shape[1]}, "
+                "so its cells cannot be matched with X's."
+            )
+        self.kept = self.line_up(np.ones(n_rows, dtype=bool), False)
+        self.cells = self.line_up(self.result.X_mask[:, :n_columns], False)
+        self.targets = self.line_up(self.result.y_mask.reshape(n_rows, -1), False)
+        self.changed_columns = np.flatnonzero(self.cells.any(axis=0))
+
+    def line_up(self, new: np.ndarray, dropped: Any) -> np.ndarray:
+        """Move values of the new rows to their clean places; others get `dropped`."""
+        values = np.empty((self.before.shape[0], *new.shape[1:]), new.dtype)
+        values[...] = dropped
+        values[self.result.rows] = new
+        return values
+
+    def involved_columns(self) -> list[int]:
+        """Return the numeric columns that changed, then those that chose the rows."""
+        drivers = [j for step in self.corruptors for j in getattr(step, "drivers_", [])]
+        numeric = np.flatnonzero(self.before.kinds == "number")
+        return [j for j in [*self.changed_columns, *drivers] if j in numeric]
+
+    def describe(self) -> str:
+        """Count each kind of change that the corruptor is made for."""
+        eligible, counts = np.zeros(self.after.shape[1], dtype=bool), []
+        eligible[self.changed_columns] = True
+        samplers = [step for step in self.result.steps if is_sampler(step.corruptor)]
+        for step in self.result.steps:
+            if step not in samplers and np.shape(step.X) == np.shape(step.before.X):
+                # A rate is a share of the columns that the corruptor acts on.
+                eligible[getattr(step.corruptor, "columns_", ...)] = True
+        if (eligible := eligible[: self.before.shape[1]]).any():
+            counts.append(_count(self.cells[self.kept][:, eligible], "cells changed"))
+        if not all(step.picks_rows for step in samplers):
+            counts.append(_count(self.targets[self.kept], "targets changed"))
+        if any(step.picks_rows for step in samplers):
+            counts.append(_count(self.kept, "rows kept"))
+        if n_repeats := self.after.shape[0] - self.kept.sum():
+            counts.append(f"{n_repeats:,} rows repeated")
+        if self.n_added:
+            counts.append(f"{self.n_added:,} column{'s' * (self.n_added > 1)} added")
+        return (": " if len(counts) == 1 else "\n").join([self.name, *counts])
+
+
+def _choose_picture(changes: _Changes) -> Any:
     table, changed = changes.before, changes.changed_columns
     if changes.targets.shape[1] > 1 and changes.targets.any():
         return "cells"
     if len(changed) == 0:
-        only_added = (
-            changes.n_added and changes.kept.all() and not changes.targets.any()
-        )
-        return "correlations" if only_added else "scatter"
-    if not all(map(table.is_numeric, changed)):
+        rows_are_intact = changes.kept.all() and not changes.targets.any()
+        return "correlations" if changes.n_added and rows_are_intact else "scatter"
+    if (table.kinds[changed] != "number").any():
         return "cells"
     # Where every cell changed, as under noise, the matrix would be one red block.
     everywhere = changes.result.X_mask[:, changed].all()
-    return "scatter" if table.n_columns <= 2 or everywhere else "cells"
+    return "scatter" if table.shape[1] <= 2 or everywhere else "cells"
 
 
-def _drivers(changes: Changes) -> list[int]:
-    """Return the columns by which rows or gaps were chosen."""
-    found = (getattr(step, "drivers_", []) for step in changes.result.corruptors)
-    return [j for part in found for j in np.ravel(part) if j < changes.before.n_columns]
+def _count(mask: np.ndarray, what: str) -> str:
+    return f"{mask.sum():,} of {mask.size:,} {what} ({mask.mean():.1%})"
+
+
+def _draw_moves(changes: _Changes, chosen: list[int], declared: Any, ax: Any) -> Axes:
+    """Draw the chosen columns, or one and the target, before and after corruption."""
+    coordinates = [_moved(changes, position) for position in chosen]
+    classes = codes = None
+    has_target = changes.targets.shape[1] == 1 or changes.targets.any()
+    if changes.y is not None and has_target:
+        classes, codes, target = _read_target(changes, declared)
+        if len(chosen) == 1 or (classes is None and changes.targets.any()):
+            coordinates[1:] = [target]
+    elif len(chosen) == 1:
+        rows = Column.of_rows(changes.before.shape[0])
+        coordinates.insert(0, (rows, rows.values))
+    (across, up), ends = zip(*coordinates, strict=True)
+    points = Points.pick(across, up, codes)
+    ax = get_axes(ax)
+    _draw(ax, points, np.column_stack(ends)[points.rows], changes, classes, codes)
+    points.frame(ax, to_scale=not changes.cells.any() and len(chosen) == 2)
+    return ax
+
+
+def _moved(changes: _Changes, position: int) -> Coordinate:
+    column, changed = Column.of(changes.before, position), changes.cells[:, position]
+    if not changed.any():
+        return column, column.values
+    after = Column.of(changes.after, position)
+    if column.levels is not None or after.levels is not None:
+        raise ValueError(
+            f"A scatter needs numbers in {column.name!r}; use kind='cells'."
+        )
+    return column, changes.line_up(after.values, column.values)
+
+
+def _read_target(
+    changes: _Changes, declared: Any
+) -> tuple[Palette | None, np.ndarray | None, Coordinate]:
+    """Return the classes, each row's new one, and the target as a coordinate."""
+    clean = read_y(changes.y, changes.before.shape[0])
+    new = read_y(changes.result.y, changes.after.shape[0])
+    # Whole numbers that were moved to new values are counts, not labels.
+    are_counts = clean.dtype.kind in "iuf" and not new.isin(clean).all()
+    is_declared = any(hasattr(step, "classes_") for step in changes.corruptors)
+    could_be = declared is not None or holds_classes(clean, if_unsure=False)
+    if is_declared or (could_be and not are_counts):
+        classes = Palette.find(pd.concat([clean, new]), declared)
+        codes = changes.line_up(classes.encode(new), classes.encode(clean))
+        strips = Column.of_levels(str(clean.name), codes, classes.labels)
+        return classes, codes, (strips, strips.values)
+    response = Column.read(clean.name, clean)
+    moved = changes.line_up(Column.read("", new).values, response.values)
+    return None, None, (response, moved)
+
+
+def _draw(
+    ax: Axes,
+    points: Points,
+    ends: np.ndarray,
+    changes: _Changes,
+    classes: Palette | None,
+    codes: Any,
+) -> None:
+    """Draw each row where it ends up, or where it was if it lost a value."""
+    starts, style = points.xy, dots(ax, len(ends))
+    kept, lost = changes.kept[points.rows], np.isnan(ends).any(axis=1)
+    ends = np.where(lost[:, None], starts, ends)
+    moved = (ends != starts).any(axis=1)
+
+    def mark(rows: np.ndarray, label: str, **look: Any) -> None:
+        if rows.any():
+            ax.scatter(*ends[rows].T, label=label, **style | look)
+
+    if classes is None:
+        mark(kept & ~lost & ~moved, "Unchanged", color=NEUTRAL)
+        mark(moved, "Changed", color=DAMAGE)
+    else:
+        classes.draw(ax, ends[kept], codes[points.rows[kept]])
+        if (flipped := changes.targets[points.rows, 0]).any():
+            ring(ax, ends[flipped], len(ends), "Flipped")
+    cross = {"marker": "x", "edgecolors": None, "linewidths": 1, "zorder": 3}
+    mark(lost, "Lost a value", color=DAMAGE if classes is None else ink(), **cross)
+    hollow = {"facecolors": "none", "edgecolors": [ink(0.35)], "linewidths": 0.7}
+    mark(~kept, "Dropped", zorder=1, **hollow)
+    if moved.any():
+        ties = list(np.stack([starts[moved], ends[moved]], axis=1))
+        label = "From the clean value"
+        ax.add_collection(
+            LineCollection(ties, colors=[ink(0.4)], lw=0.6, zorder=1, label=label)
+        )
+        ax.autoscale_view()
+
+
+def _draw_cells(changes: _Changes, ax: Any) -> Axes:
+    """Mark the changed cells of the first rows, with each column's overall share."""
+    mask, names = _cells_and_targets(changes)
+    columns = np.sort(np.argsort(~mask.any(axis=0), kind="stable")[:_MOST_COLUMNS])
+    shown = np.where(changes.kept[:_MOST_ROWS], mask[:_MOST_ROWS, columns].T, 2)
+    ax = get_axes(ax, (7.6, 2.2 + 0.2 * max(len(columns), 8)))
+    shades: dict[str, Any] = {
+        "Unchanged": ink(0.1),
+        "Changed": DAMAGE,
+        "Dropped": ink(0.45),
+    }
+    palette = ListedColormap([*shades.values()])
+    ax.imshow(shown, palette, vmin=0, vmax=2, aspect="auto", interpolation="none")
+    for value, (label, shade) in enumerate(shades.items()):
+        if value in shown:
+            ax.fill([], [], color=shade, linewidth=0, label=label)
+    ax.hlines(np.arange(1, len(columns)) - 0.5, *ax.get_xlim(), colors=paper(), lw=2)
+    ax.grid(False)
+    shares = mask[:, columns].sum(axis=0) / changes.kept.sum()
+    labels = [
+        f"{shorten(names[j], 24)} ({share:.0%})"
+        for j, share in zip(columns, shares, strict=True)
+    ]
+    ax.set_yticks(range(len(columns)), labels, **PLAIN)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    ax.set_xlabel("Row" + _of(shown.shape[1], len(mask)))
+    ax.set_ylabel("Column" + _of(len(columns), len(names)))
+    return ax
+
+
+def _cells_and_targets(changes: _Changes) -> tuple[np.ndarray, list[Any]]:
+    """Return the mask and names of X's columns, of y's, or of both if both changed."""
+    cells, names = changes.cells, axis_labels(changes.before)
+    if not changes.targets.any():
+        return cells, names
+    targets = axis_labels(read_features(changes.y), "Target")
+    if not cells.any():
+        return changes.targets, targets
+    return np.hstack([cells, changes.targets]), names + targets
+
+
+def _draw_correlations(changes: _Changes, ax: Any, colorbar: bool) -> Axes:
+    """Show how appended columns relate to the original ones."""
+    table, n_original = changes.after, changes.before.shape[1]
+    n_added = min(changes.n_added, _MOST_COLUMNS // 2)
+    added = np.linspace(n_original, table.shape[1] - 1, n_added, dtype=int)
+    positions = [*range(min(n_original, _MOST_COLUMNS - n_added)), *added]
+    step = 1 + table.shape[0] // _ROWS_FOR_CORRELATION
+    numeric = [j for j in positions if table.kinds[j] == "number"]
+    values = {j: table.column(j).numbers()[::step, 0] for j in numeric}
+    names, last = axis_labels(table), changes.corruptors[-1]
+    if table.names is None and hasattr(last, "get_feature_names_out"):
+        names = last.get_feature_names_out()
+    names = [shorten(names[j], 24) for j in values]
+
+    ax = get_axes(ax, (6.2, 5))
+    image = ax.imshow(pd.DataFrame(values).corr(), "RdBu_r", vmin=-1, vmax=1)
+    ax.grid(False)
+    border = sum(j < n_original for j in values) - 0.5
+    ax.axhline(border, color="black", linewidth=1)  # the map is light in any theme
+    ax.axvline(border, color="black", linewidth=1)
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(len(names)), names, **slanted, **PLAIN)
+    ax.set_yticks(range(len(names)), names, **PLAIN)
+    ax.set_ylabel("Column" + _of(len(names), table.shape[1]))
+    if colorbar:
+        ax.figure.colorbar(image, ax=ax, label="Correlation")
+    return ax
+
+
+def _of(n_shown: int, n_total: int) -> str:
+    return "" if n_shown == n_total else f" ({n_shown:,} of {n_total:,} shown)"

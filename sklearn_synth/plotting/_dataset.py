@@ -1,37 +1,56 @@
-"""A first look at any generated data."""
+"""A first look at any generated data: which picture suits it, and the pictures."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 
-from sklearn_synth._sklearn import HasMethods, validate_params
-from sklearn_synth.plotting._classes import Classes, holds_classes
+from sklearn_synth._frames import (
+    Table,
+    holds_classes,
+    read_table,
+    take_rows,
+    time_order,
+)
 from sklearn_synth.plotting._columns import (
-    FEATURES,
     Column,
-    Features,
     View,
-    read_target,
+    axis_labels,
+    choose_columns,
+    read_features,
+    read_y,
+    used_columns,
+    validate_plot,
 )
 from sklearn_synth.plotting._images import draw_images
-from sklearn_synth.plotting._labelled import Labelled
-from sklearn_synth.plotting._rows import draw_unlabelled
-from sklearn_synth.plotting._series import draw_series, is_series
-from sklearn_synth.plotting._style import AXES, add_legend
-
-
-@validate_params(
-    {
-        "X": ["array-like", "sparse matrix"],
-        "y": ["array-like", None],
-        "truth": [HasMethods(["sample"]), None],
-        "features": FEATURES,
-        "classes": ["array-like", None],
-        "legend": ["boolean"],
-        "ax": AXES,
-    },
-    prefer_skip_nested_validation=True,
+from sklearn_synth.plotting._scatter import (
+    Palette,
+    Points,
+    along,
+    dots,
+    draw_bayes_boundary,
+    draw_plain,
+    draw_true_mean,
 )
+from sklearn_synth.plotting._style import (
+    NEUTRAL,
+    PLAIN,
+    add_legend,
+    get_axes,
+    get_panels,
+    ink,
+    set_title,
+)
+
+_MOST_PERIODS = 9
+_MOST_TICKS = 500
+_MOST_STRETCHES = 1500
+
+
+@validate_plot
 def plot_dataset(
     X: Any,
     y: Any = None,
@@ -57,7 +76,8 @@ def plot_dataset(
 
     A scatter shows at most about 5,000 rows, a fixed sample with every class in it,
     and says how many it leaves out. A row of a class that lacks one of the two
-    features is a tick on the axis of the other.
+    features is a tick on the axis of the other. Without a `truth`, a lone column is
+    drawn as time if a study would take it for a :ref:`plain series <study_folds>`.
 
     Parameters
     ----------
@@ -72,7 +92,7 @@ def plot_dataset(
         its ``after(...)``.
     features : one or two column names or positions, default=None
         The columns to draw; by default the first two, numeric ones first. With a
-        `truth`, they are those of its columns that say most about the class.
+        `truth`, they are the first two that it depends on.
     classes : array-like, default=None
         All labels, in the order of their colours. Without it the labels 0 to 9 always
         have the same colours, and others go by the categories of y or in sorted
@@ -97,41 +117,206 @@ def plot_dataset(
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['Class 0', 'Class 1', 'Class 2', 'Bayes boundary']
     """
-    if (images := _as_images(X, truth)) is not None:
+    if np.ndim(X) > 2 or hasattr(truth, "geometry_"):
         if features is not None:
             raise ValueError("features chooses columns of a table, and X holds images.")
-        labels = None if y is None else read_target(y, len(images))
-        return draw_images(images, labels, classes, truth, ax)
+        return draw_images(
+            X, None if y is None else read_y(y, len(X)), classes, truth, ax
+        )
 
-    table = Features(X)
-    if truth is not None and truth.n_features_in_ != table.n_columns:
+    table = read_features(X)
+    if truth is not None and truth.n_features_in_ != table.shape[1]:
         raise ValueError(
-            f"X has {table.n_columns} columns, and truth has {truth.n_features_in_}. "
+            f"X has {table.shape[1]} columns, and truth has {truth.n_features_in_}. "
             "Pass all of X, and choose the columns to draw with features."
         )
     if y is None:
         if truth is not None:
             raise ValueError("truth is drawn over labelled rows: pass y too.")
-        return draw_unlabelled(View(table, table.choose(features)), ax)
+        return _draw_unlabelled(View(table, choose_columns(table, features)), ax)
 
-    target = read_target(y, table.n_rows)
-    known = None
-    if holds_classes(target, classes, truth):
-        known = Classes.find(target, classes, truth)
-    elif table.n_columns == 1 and is_series(time := table.column(0), truth):
-        response = Column.read(target.name, target)
-        return draw_series(table, time, response, truth, ax, legend)
-    data = Labelled(table, target, known, truth, features, colorbar=legend)
+    target = read_y(y, table.shape[0])
+    declared = None if truth is None else hasattr(truth, "classes_")
+    palette = None
+    if classes is not None or holds_classes(target, declared, if_unsure=False):
+        palette = Palette.find(target, classes, truth)
+    elif table.shape[1] == 1 and _is_time(table, truth):
+        return _draw_series(table, Column.read(target.name, target), truth, ax, legend)
+
     is_drift = getattr(truth, "is_series_", False)
-    axes = data.draw_drift(ax) if is_drift else [data.draw(ax)]
+    used = (
+        [] if truth is None or features is not None else used_columns(truth, is_drift)
+    )
+    chosen = choose_columns(table, features, used, first=int(is_drift))
+
+    def draw(view: View, y: pd.Series, ax: Any) -> Axes:
+        if palette is not None:
+            return _draw_classes(view, y, palette, truth, ax)
+        if len(chosen) == 2 and (truth is None or features is not None):
+            return _draw_shaded(view, Column.read(y.name, y), ax, legend)
+        return _draw_response(view, Column.read(y.name, y), truth, ax)
+
+    if is_drift:
+        axes = _draw_drift(table, chosen, target, truth, draw, ax)
+    else:
+        axes = np.array([draw(View(table, chosen), target, ax)])
     if legend:
         add_legend(*axes)
     return axes if len(axes) > 1 else axes[0]
 
 
-def _as_images(X: Any, truth: Any) -> np.ndarray | None:
-    if len(X.shape if hasattr(X, "shape") else np.shape(X)) > 2:
-        return np.asarray(X)
-    if hasattr(truth, "geometry_"):
-        return np.asarray(X).reshape(len(X), truth.size, truth.size)
-    return None
+def _is_time(table: Table, truth: Any) -> bool:
+    """Tell whether a lone column is time. Its index, which is not drawn, has no say."""
+    alone = table.series(0).to_frame(axis_labels(table)[0])
+    return table.kinds[0] != "category" and time_order(alone, truth=truth) is not None
+
+
+def _draw_unlabelled(view: View, ax: Any) -> Axes:
+    across, up = [Column.of_rows(view.table.shape[0]), *view.columns][-2:]
+    points = Points.pick(across, up)
+    ax = draw_plain(points, ax)
+    points.frame(ax, to_scale=len(view.positions) == 2)
+    return ax
+
+
+def _draw_drift(
+    table: Table, chosen: list[int], y: pd.Series, truth: Any, draw: Callable, ax: Any
+) -> np.ndarray:
+    """Draw a panel for each period, with the truth at its middle."""
+    time = Column.of(table, 0).values
+    periods = _periods(time, truth, None if ax is None else np.size(ax))
+    ncols = math.ceil(math.sqrt(len(periods)))
+    nrows = math.ceil(len(periods) / ncols)
+    grid = {"nrows": nrows, "ncols": ncols, "sharex": True, "sharey": True}
+    axes = get_panels(ax, len(periods), (3.4 * ncols + 2, 2.6 * nrows + 0.6), **grid)
+    for panel, rows in zip(axes, periods, strict=True):
+        part = read_table(take_rows(table.source, rows))
+        draw(View(part, chosen, np.median(time[rows])), y.iloc[rows], panel)
+        set_title(panel, f"Time {time[rows[0]]:,.0f} to {time[rows[-1]]:,.0f}")
+        if ax is None and not panel.get_subplotspec().is_first_col():
+            panel.set_ylabel("")
+    return axes
+
+
+def _periods(time: np.ndarray, truth: Any, n_wanted: int | None) -> list[np.ndarray]:
+    """Split the rows at the change points, or else into equal periods."""
+    order = np.argsort(time)
+    changes = getattr(truth, "change_points_", np.quantile(time, [0.25, 0.5, 0.75]))
+    cuts = np.searchsorted(time[order], changes)
+    periods = [rows for rows in np.split(order, cuts) if len(rows)]
+    n_periods = n_wanted or min(len(periods), _MOST_PERIODS)
+    return periods if len(periods) == n_periods else np.array_split(order, n_periods)
+
+
+def _draw_classes(
+    view: View, y: pd.Series, classes: Palette, truth: Any, ax: Any
+) -> Axes:
+    """Draw two features, or one with a strip for each class."""
+    codes = classes.encode(y)
+    strips = Column.of_levels(str(y.name), codes, classes.labels)
+    points = Points.pick(view.columns[0], [*view.columns, strips][1], codes)
+    ax = get_axes(ax)
+    classes.draw(ax, points.xy, codes[points.rows])
+    if len(view.positions) == 2:
+        _draw_gaps(ax, points, classes, codes)
+    if view.determines(truth):
+        draw_bayes_boundary(ax, truth, view, points.limits_on(ax))
+    points.frame(ax, to_scale=True)
+    return ax
+
+
+def _draw_gaps(ax: Axes, points: Points, classes: Palette, codes: np.ndarray) -> None:
+    """Put a tick on the edge for each row that has only one of its coordinates."""
+    xy = np.column_stack([points.across.values, points.up.values])
+    edges = {"|": ax.get_xaxis_transform(), "_": ax.get_yaxis_transform()}
+    for known, (tick, edge) in enumerate(edges.items()):
+        alone = np.isfinite(xy[:, known]) & np.isnan(xy[:, 1 - known]) & (codes >= 0)
+        rows = np.flatnonzero(alone)[:: 1 + alone.sum() // _MOST_TICKS]
+        if len(rows):
+            x, y = np.nan_to_num(xy[rows], nan=0.02).T
+            shades = classes.colors[codes[rows]]
+            ax.scatter(x, y, c=shades, marker=tick, linewidths=1, transform=edge)
+            ax.plot([], [], "|", color=NEUTRAL, label="One value missing")
+
+
+def _draw_response(view: View, y: Column, truth: Any, ax: Any) -> Axes:
+    """Draw a response against one feature, or else against its true mean."""
+    first = View(view.table, view.positions[:1], view.time)
+    has_curve, across = first.determines(truth), first.columns[0]
+    if is_wide := len(view.positions) > 1 and not has_curve:
+        rows = Points.pick(y, y).rows  # The mean is computed for drawn rows only.
+        X, across = (
+            take_rows(view.table.source, rows),
+            Column("True mean", 0 * y.values),
+        )
+        across.values[rows] = truth.predict(X)
+    points = Points.pick(across, y)
+    ax = draw_plain(points, ax)
+    if is_wide:
+        draw_true_mean(ax, truth, X)
+    elif has_curve:
+        x = along(points.limits_on(ax))
+        draw_true_mean(ax, truth, first.rows_at(x), x)
+        ax.margins(x=0)
+    points.frame(ax)
+    return ax
+
+
+def _draw_shaded(view: View, y: Column, ax: Any, colorbar: bool) -> Axes:
+    """Draw two features, coloured by the response."""
+    across, up = view.columns
+    points = Points.pick(across, up, np.where(np.isfinite(y.values), 0, -1))
+    ax = get_axes(ax)
+    style = dots(ax, len(points.rows))
+    shaded = ax.scatter(*points.xy.T, c=y.values[points.rows], **style)
+    if colorbar:
+        ax.figure.colorbar(shaded, ax=ax).set_label(y.name, **PLAIN)
+    points.frame(ax, to_scale=True)
+    return ax
+
+
+def _draw_series(table: Table, y: Column, truth: Any, ax: Any, legend: bool) -> Any:
+    """Draw the series and, if there are axes for them, its components below it."""
+    time, components = Column.of(table, 0), getattr(truth, "components_", None)
+    if components is None or isinstance(ax, Axes):
+        components, axes = {}, np.array([get_axes(ax, (8, 3.4))])
+    else:
+        heights = [3] + [1] * components.shape[1]
+        grid = {"nrows": len(heights), "sharex": True, "height_ratios": heights}
+        axes = get_panels(ax, len(heights), (8.6, 5.6), **grid)
+
+    order = np.argsort(time.values, kind="stable")
+    order = order[np.isfinite(time.values[order])]
+    rows = order[_extremes(y.values[order])]
+    x = time.values[rows]
+    axes[0].plot(x, y.values[rows], color=NEUTRAL, linewidth=1.3, label="Observed")
+    y.label(axes[0].yaxis)
+    if truth is not None:
+        draw_true_mean(axes[0], truth, table.like(x[:, None]), x)
+        axes[0].lines[-1].set(linewidth=0.9)
+        if legend:
+            add_legend(axes[0])
+    for panel, name in zip(axes[1:], components, strict=True):
+        part = components[name].loc[x[0] : x[-1]]
+        panel.plot(part.iloc[_extremes(part.to_numpy())], color=ink(0.75), lw=1.1)
+        panel.set_ylabel(name.capitalize())
+    if table.names is None and time.is_numeric:
+        time = Column("Time", time.values)
+    time.label(axes[-1].xaxis)
+    for panel in axes:
+        panel.margins(x=0)
+    axes[0].figure.align_ylabels(axes)
+    return axes if len(axes) > 1 else axes[0]
+
+
+def _extremes(values: np.ndarray) -> np.ndarray:
+    """Return the positions that decide a line's look: each stretch's low and high."""
+    length = len(values) // _MOST_STRETCHES
+    if length < 3:
+        return np.arange(len(values))
+    starts = np.arange(0, len(values), length)
+    padding = (0, -len(values) % length)
+    stretches = np.pad(values, padding, constant_values=np.nan).reshape(-1, length)
+    lows = np.nan_to_num(stretches, nan=np.inf).argmin(axis=1)
+    highs = np.nan_to_num(stretches, nan=-np.inf).argmax(axis=1)
+    return np.unique([0, *(starts + lows), *(starts + highs), len(values) - 1])

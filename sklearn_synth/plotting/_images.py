@@ -1,11 +1,11 @@
 """A sheet of example images."""
 
-import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from typing import Any
 
-from sklearn_synth.plotting._classes import Classes
+import numpy as np
+from matplotlib.axes import Axes
+
+from sklearn_synth.plotting._scatter import Palette
 from sklearn_synth.plotting._style import NEUTRAL, PLAIN, get_axes
 
 _PER_ROW = 8
@@ -13,18 +13,19 @@ _MOST_ROWS = 20
 _ROWS_WITHOUT_LABELS = 4
 
 
-def draw_images(
-    X: np.ndarray, y: pd.Series | None, declared: object, truth: object, ax: Axes | None
-) -> Axes:
+def draw_images(X: Any, y: Any, declared: Any, truth: Any, ax: Axes | None) -> Axes:
     """Draw the first images of each class in a row, framed in the class's colour."""
-    images = _channels_last(X)
+    images = np.asarray(X)
+    if images.ndim < 3:
+        images = images.reshape(len(X), truth.size, truth.size)
+    images = _channels_last(images)
     left_out = ""
     if y is None:
         first = np.arange(min(len(images), _PER_ROW * _ROWS_WITHOUT_LABELS))
         lines = np.split(first, first[_PER_ROW::_PER_ROW])
         names, edges = [], [NEUTRAL] * len(lines)
     else:
-        classes = Classes.find(y, declared, truth)
+        classes = Palette.find(y, declared, truth)
         codes = classes.encode(y)
         present = np.unique(codes[codes >= 0])
         shown = present[:_MOST_ROWS]
@@ -59,14 +60,11 @@ def _draw_sheet(ax: Axes, images: np.ndarray, lines: list, edges: list) -> None:
             tile = next(tiles)
             extent = (place - half, place + half, row + half, row - half)
             ax.imshow(tile, "gray", vmin=0, vmax=1, extent=extent, interpolation="none")
-            corner = (place - half, row - half)
-            ax.add_patch(
-                Rectangle(corner, 2 * half, 2 * half, fc="none", ec=edge, lw=2)
-            )
+            ax.bar(place, 2 * half, 2 * half, row - half, fc="none", ec=edge, lw=2)
     ax.set_aspect(images.shape[1] / images.shape[2])
 
 
-def _class_names(classes: Classes, truth: object) -> list[str]:
+def _class_names(classes: Palette, truth: object) -> list[str]:
     if not hasattr(truth, "geometry_"):
         return classes.names
     shapes = dict(enumerate(truth.geometry_["shape"].cat.categories))

@@ -1,6 +1,6 @@
 """The look that all plots share: colours, markers, axes, legends and text.
 
-Models take their colours from the matplotlib theme and have hollow markers. Classes
+Models take their colours from the matplotlib theme and have hollow markers. Palette
 have filled markers and a palette of their own, so that neither is read as the other.
 A truth is dashed, in the colour of the text.
 """
@@ -28,7 +28,6 @@ NEUTRAL = "#8494a7"  # rows that have no class
 DAMAGE = "#e0402a"
 # Names come from users, and "$" in one must not start a formula.
 PLAIN: dict[str, Any] = {"parse_math": False}
-AXES = [Axes, "array-like", None]
 
 _MARKERS = "os^DvPX<>p"
 _OURS = "sklearn_synth"

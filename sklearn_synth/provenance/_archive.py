@@ -17,7 +17,7 @@ import numpy as np
 from sklearn_synth._validation import check_size
 
 FORMAT = "sklearn_synth.dataset"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_MANIFEST_BYTES = 2**26
 
 _MANIFEST = "manifest.json"

@@ -6,21 +6,32 @@ member that holds it if it is an array.
 
 import hashlib
 import math
+import re
 import reprlib
 from collections.abc import Callable
 from datetime import timedelta
+from importlib import import_module
 from inspect import isfunction
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from narwhals.dependencies import is_polars_dataframe, is_polars_series
 from scipy import sparse, stats
 
 from sklearn_synth._validation import check_size
 from sklearn_synth.provenance._catalog import Reference, find, generator_name, name_of
-from sklearn_synth.provenance._pandas_values import JOIN_PANDAS, split_pandas
 
 _ARRAY_KINDS = "biufcmMSU"
 _SCALAR_KINDS = "biufU"
+_POLARS_DTYPE = re.compile(
+    r"(U?Int|Float)(8|16|32|64)|Boolean|String|Categorical|Enum|Date|Datetime|Duration"
+)
+_MASKED = {
+    **dict.fromkeys("iu", pd.arrays.IntegerArray),
+    "f": pd.arrays.FloatingArray,
+    "b": pd.arrays.BooleanArray,
+}
 
 
 def checksum(array: np.ndarray) -> str:
@@ -47,14 +58,14 @@ def encode(value: Any, where: str, arrays: dict[str, np.ndarray]) -> Any:
             "shape": list(value.shape),
             "sha256": checksum(value),
         }
-    parts = _split_plain(value) or split_pandas(value) or _split_named(value, where)
+    parts = _split_plain(value) or _split_pandas(value) or _split_polars(value)
+    parts = parts or _split_named(value, where)
     if parts is None:
         shown = value.__name__ if isfunction(value) else reprlib.repr(value)
         raise ValueError(
             f"Cannot record {where}, which is {shown} "
             f"({getattr(value, 'dtype', kind.__name__)}). Nothing is pickled, so give "
-            "numbers, text, arrays or pandas objects, or name it with "
-            "sklearn_synth.register."
+            "numbers, text, arrays or frames, or name it with sklearn_synth.register."
         )
     return {key: encode(part, f"{where}/{key}", arrays) for key, part in parts.items()}
 
@@ -182,6 +193,123 @@ def _join_sparse(format: str, is_matrix: bool, shape: list, csr: list) -> Any:
     return rows.asformat(format)
 
 
+def _split_pandas(value: Any) -> dict[str, Any] | None:
+    kind = type(value)
+    if value is pd.NA:
+        return {"type": "na"}
+    if kind is pd.Timedelta or (kind is pd.Timestamp and value.tz is None):
+        return {"type": "pandas_time", "value": value.to_numpy()}
+    if kind is pd.DataFrame:
+        data = [_cells(column) for _, column in value.items()]
+        return {
+            "type": "frame",
+            "data": data,
+            "index": value.index,
+            "columns": value.columns,
+        }
+    if kind is pd.Series:
+        return {
+            "type": "series",
+            "data": _cells(value),
+            "index": value.index,
+            "name": value.name,
+        }
+    if kind is pd.RangeIndex:
+        span = range(value.start, value.stop, value.step)
+        return {"type": "index", "data": span, "name": value.name}
+    if kind is pd.MultiIndex:
+        levels = [value.get_level_values(i) for i in range(value.nlevels)]
+        return {"type": "multi_index", "levels": levels}
+    if isinstance(value, pd.Index):
+        return {"type": "index", "data": _cells(value), "name": value.name}
+    return _split_column(value)
+
+
+def _split_column(value: Any) -> dict[str, Any] | None:
+    if isinstance(value, pd.Categorical):
+        return {
+            "type": "categorical",
+            "codes": value.codes,
+            "categories": value.categories,
+            "ordered": bool(value.ordered),
+        }
+    if isinstance(value, pd.arrays.DatetimeArray) and value.tz is not None:
+        utc = value.tz_convert(None).to_numpy()
+        return {"type": "zoned", "utc": utc, "zone": str(value.tz)}
+    if type(value) in _MASKED.values():
+        values = value.to_numpy(value.dtype.numpy_dtype, na_value=value.dtype.type(0))
+        return {"type": "nullable", "values": values, "missing": value.isna()}
+    if isinstance(getattr(value, "dtype", None), pd.StringDtype):
+        codes, levels = value.factorize()
+        gap, storage = value.dtype.na_value, value.dtype.storage
+        # The default storage goes unnamed, so that the file loads without pyarrow.
+        if storage == pd.StringDtype(na_value=gap).storage:
+            storage = None
+        return {
+            "type": "text",
+            "codes": codes,
+            "levels": list(levels),
+            "gap": gap,
+            "storage": storage,
+        }
+    return None
+
+
+def _cells(column: pd.Series | pd.Index) -> Any:
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
+def _join_series(data: Any, index: Any = None, name: Any = None) -> pd.Series:
+    return pd.Series(data, index, data.dtype, name, copy=False)  # or pandas infers one
+
+
+def _join_frame(data: list, index: pd.Index, columns: pd.Index) -> pd.DataFrame:
+    frame = pd.DataFrame(dict(enumerate(map(_join_series, data))))
+    return frame.set_axis(index).set_axis(columns, axis=1)
+
+
+def _join_index(data: Any, name: Any) -> pd.Index:
+    if isinstance(data, range):
+        return pd.RangeIndex.from_range(data, name)
+    return pd.Index(data, data.dtype, name=name, tupleize_cols=False)
+
+
+def _join_text(codes: np.ndarray, levels: list, gap: Any, storage: str | None) -> Any:
+    return pd.array(levels, pd.StringDtype(storage, gap)).take(codes, allow_fill=True)
+
+
+def _split_polars(value: Any) -> dict[str, Any] | None:
+    if is_polars_dataframe(value):
+        return {"type": "polars_frame", "data": value.get_columns()}
+    name = is_polars_series(value) and type(value.dtype).__name__
+    if not (name and _POLARS_DTYPE.fullmatch(name)):
+        return None
+    dtype = value.dtype
+    args = [
+        getattr(dtype, key) for key in ("time_unit", "time_zone") if hasattr(dtype, key)
+    ]
+    return {
+        "type": "polars_series",
+        "name": value.name,
+        "dtype": [name, dtype.categories.to_list()]
+        if name == "Enum"
+        else [name, *args],
+        "values": value.drop_nulls().to_numpy(),
+        "missing": value.is_null().to_numpy(),
+    }
+
+
+def _join_polars(
+    name: str, dtype: list, values: np.ndarray, missing: np.ndarray
+) -> Any:
+    if not _POLARS_DTYPE.fullmatch(dtype[0]):
+        raise ValueError(f"it holds a column of the unknown dtype {dtype[0]!r}")
+    pl = import_module("polars")
+    cells = pl.Series(name, values.tolist() if values.dtype == object else values)
+    cells = cells.cast(getattr(pl, dtype[0])(*dtype[1:])).extend_constant(None, 1)
+    return cells.gather(np.where(missing, 0, np.cumsum(~missing)) - 1)
+
+
 _JOIN: dict[str, Callable[..., Any]] = {
     "float": lambda value: float(value),
     "tuple": lambda items: tuple(items),
@@ -194,5 +322,16 @@ _JOIN: dict[str, Callable[..., Any]] = {
     "numpy_time": lambda value: value[()],
     "timedelta": lambda parts: timedelta(*parts),
     "distribution": _join_distribution,
-    **JOIN_PANDAS,
+    "na": lambda: pd.NA,
+    "frame": _join_frame,
+    "series": _join_series,
+    "index": _join_index,
+    "multi_index": lambda levels: pd.MultiIndex.from_arrays(levels),
+    "categorical": pd.Categorical.from_codes,
+    "nullable": lambda values, missing: _MASKED[values.dtype.kind](values, missing),
+    "text": _join_text,
+    "pandas_time": lambda value: pd.Series([value]).iloc[0],
+    "zoned": lambda utc, zone: pd.DatetimeIndex(utc, tz="UTC").tz_convert(zone).array,
+    "polars_frame": lambda data: import_module("polars").DataFrame(data),
+    "polars_series": _join_polars,
 }

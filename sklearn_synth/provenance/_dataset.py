@@ -1,20 +1,23 @@
-"""Data that knows how it was made."""
+"""Data that knows how it was made, and can check that against its recipe."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import _safe_indexing as safe_indexing
 
-from sklearn_synth._frames import take_rows
+from sklearn_synth._frames import column_names, differences, take_rows
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.corruption._apply import is_sampler
+from sklearn_synth.corruption._chains import is_sampler
 from sklearn_synth.provenance._archive import write_archive
 from sklearn_synth.provenance._codec import encode
-from sklearn_synth.provenance._differences import differences
 from sklearn_synth.studies import Split
 
 _DATA = ("X", "y", "split", "masks", "extras", "rows")
@@ -75,8 +78,8 @@ class Dataset:
 
     def __post_init__(self) -> None:
         n_rows = self.X.shape[0]
-        others = [part for part in (self.y, self.rows, *self.masks) if part is not None]
-        if any(part.shape[0] != n_rows for part in others):
+        others = [part for part in (self.y, self.rows) if part is not None]
+        if any(part.shape[0] != n_rows for part in (*others, *self.masks)):
             raise ValueError(f"y and the masks should have the {n_rows} rows of X.")
         if self.split is not None:
             rows = np.sort(np.concatenate(self.split))
@@ -133,7 +136,7 @@ class Dataset:
         }
         write_archive(Path(path), content, arrays)
 
-    @validate_params({"tol": [NON_NEGATIVE]}, prefer_skip_nested_validation=False)
+    @validate_params({"tol": [NON_NEGATIVE]})
     def verify(self, *, tol: float = 0.0) -> None:
         """Build the recipe again, and raise unless it gives this very data.
 
@@ -148,12 +151,13 @@ class Dataset:
         ------
         ValueError
             With the parts and cells that differ, and the versions that have changed.
+            If a rule of this library has changed since, it names that too.
         """
         rebuilt = self.recipe.build()
         found = [
             line
             for name in _DATA
-            for line in differences(
+            for line in _departures(
                 name, getattr(self, name), getattr(rebuilt, name), tol
             )
         ]
@@ -165,6 +169,14 @@ class Dataset:
             f"{name} was {self.versions.get(name)} then, and is {version} now"
             for name, version in rebuilt.versions.items()
             if version != self.versions.get(name)
+        ]
+        release = self.versions.get("sklearn_synth")
+        found += [
+            f"{corruptor!r} has no depends_on, and its default driver has changed "
+            f"since release {release}, which rebuilds this dataset"
+            for corruptor in self.recipe.corruptors
+            if release in ("0.1.0", "0.2.0")
+            and getattr(corruptor, "depends_on", 0) is None
         ]
         raise ValueError(
             "\n- ".join(["The recipe does not rebuild this dataset:", *found])
@@ -182,3 +194,49 @@ class Dataset:
             picks = self.rows is not None and is_sampler(corruptor) and not mask.any()
             lines.append(name if picks else f"{name}: {mask.sum():,} cells")
         return "\n  ".join(lines)
+
+
+def _departures(name: str, kept: Any, rebuilt: Any, tol: float) -> Iterator[str]:
+    """Yield a line for each part of `kept` that `rebuilt` does not reproduce."""
+    ours, theirs = _outline(kept), _outline(rebuilt)
+    for aspect, value in ours.items():
+        if value != theirs.get(aspect):
+            yield f"{name} has the {aspect} {value}, and rebuilt {theirs.get(aspect)}"
+            return
+    if isinstance(kept, list | tuple):
+        for key, pair in enumerate(zip(kept, rebuilt, strict=True)):
+            yield from _departures(f"{name}[{key}]", *pair, tol)
+    elif "columns" in ours:
+        for j, key in enumerate(ours["columns"]):
+            a, b = (safe_indexing(frame, j, axis=1) for frame in (kept, rebuilt))
+            yield from _departures(f"{name}[{key!r}]", a, b, tol)
+    elif isinstance(kept, pd.Series) and not kept.index.equals(rebuilt.index):
+        yield f"{name} has another index"
+    elif sparse.issparse(kept):
+        yield from _departures(name, sparse.find(kept), sparse.find(rebuilt), tol)
+    elif kept is not None:
+        a, b = np.atleast_1d(np.asarray(kept), np.asarray(rebuilt))
+        if (changed := differences(a, b, tol)).any():
+            first = tuple(map(int, np.unravel_index(changed.argmax(), a.shape)))
+            yield (
+                f"{name} differs in {changed.sum():,} of {a.size:,} cells; the first, "
+                f"at {list(first)}, is {a[first]}, and rebuilt {b[first]}"
+            )
+
+
+def _outline(value: Any) -> dict[str, Any]:
+    """Describe all but the cells, in terms that no version of pandas changes."""
+    outline: dict[str, Any] = {"type": type(value).__name__}
+    if isinstance(value, list | tuple):
+        outline["length"] = len(value)
+    if hasattr(value, "shape"):
+        outline["shape"] = value.shape
+    if hasattr(value, "columns"):
+        outline["columns"] = column_names(value)
+    elif hasattr(value, "dtype"):
+        outline["dtype"] = str(value.dtype)
+    if isinstance(value, pd.Series):
+        outline["name"] = value.name
+        if value.dtype == "category":
+            outline["categories"] = value.cat.categories.tolist(), value.cat.ordered
+    return outline

@@ -1,15 +1,19 @@
-"""From a file to a dataset with its recipe."""
+"""From a file of any released format to a dataset with its recipe."""
 
 import os
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sklearn_synth._frames import holds_classes
+from sklearn_synth.corruption._labels import LabelFlipper
 from sklearn_synth.provenance._archive import read_archive
+from sklearn_synth.provenance._catalog import Reference
 from sklearn_synth.provenance._codec import decode
 from sklearn_synth.provenance._dataset import Dataset
-from sklearn_synth.provenance._recipe import Recipe
+from sklearn_synth.provenance._recipe import BY_DTYPE, Recipe, has_class_dtype
 from sklearn_synth.studies import Split
 
 
@@ -52,6 +56,8 @@ def load_dataset(path: str | os.PathLike[str]) -> Dataset:
     with Path(path).open("rb") as file:
         try:
             return _assemble(*read_archive(file))
+        except ImportError:  # The file is sound, but holds a polars frame.
+            raise
         # zipfile, json, NumPy and pandas each have their own ways to reject bad bytes.
         except Exception as error:
             cause = str(error).rstrip(".")
@@ -65,4 +71,45 @@ def _assemble(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Datase
     data = {name: decode(node, arrays) for name, node in manifest["data"].items()}
     data["split"] = None if data["split"] is None else Split(*data["split"])
     data["masks"], data["extras"] = tuple(data["masks"]), tuple(data["extras"])
-    return Dataset(**data, recipe=recipe, versions=dict(manifest["versions"]))
+    dataset = Dataset(**data, recipe=recipe, versions=dict(manifest["versions"]))
+    if manifest["format_version"] < 3:
+        _upgrade(dataset)
+    return dataset
+
+
+def _upgrade(dataset: Dataset) -> None:
+    """Write into a recipe of format 1 or 2 what it meant when it was saved."""
+    recipe = dataset.recipe
+    if recipe.split is not None and "stratify" not in recipe.split:
+        is_random = recipe.split.get("shuffle", True)
+        recipe.split["stratify"] = is_random and _was_stratified(dataset)
+    for corruptor in recipe.corruptors:
+        if (
+            isinstance(corruptor, LabelFlipper)
+            and corruptor.transition_matrix is not None
+        ):
+            corruptor.rate = None
+    _drop_unused_noise(recipe.generator, recipe.params)
+
+
+def _was_stratified(dataset: Dataset) -> bool | str:
+    """Apply the old rule, unless a sampler may have made floats of the clean y."""
+    if has_class_dtype(dataset.y):
+        return True
+    is_changed = any(mask.shape == np.shape(dataset.y) for mask in dataset.masks)
+    clean = dataset.part("test")[1]
+    return BY_DTYPE if is_changed and holds_classes(clean, declared=True) else False
+
+
+def _drop_unused_noise(generator: str, params: dict[str, Any]) -> None:
+    """`make_tabular` ignored a noise of 1 beside a Bayes error, also in a drift."""
+    is_set = (
+        generator == "sklearn_synth.make_tabular"
+        and params.get("bayes_error") is not None
+    )
+    if is_set and isinstance(params.get("noise"), Real):
+        del params["noise"]
+    if generator == "sklearn_synth.make_drift":
+        for concept in params.get("concepts") or ():
+            if isinstance(concept, Reference) and concept.params:
+                _drop_unused_noise(concept.name, concept.params)

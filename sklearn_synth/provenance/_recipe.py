@@ -1,7 +1,8 @@
-"""The description of a dataset, from which it can be built again."""
+"""The description of a dataset, and how it is built: generate, split, corrupt."""
 
+import inspect
 import platform
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,18 +11,23 @@ import numpy as np
 import pandas as pd
 import scipy
 import sklearn
+from narwhals.dependencies import is_polars_dataframe
+from scipy import sparse
 
+from sklearn_synth._frames import holds_classes, stack, take_rows
 from sklearn_synth._random import resolve_seed
 from sklearn_synth._version import __version__
-from sklearn_synth.corruption._apply import flatten
-from sklearn_synth.provenance._building import (
-    corrupt,
-    generate,
-    generate_truth,
-    split_rows,
+from sklearn_synth.corruption._chains import (
+    SeedUse,
+    apply_chain,
+    flatten,
+    is_sampler,
+    separate_seeds,
 )
+from sklearn_synth.datasets._generator import check_request
 from sklearn_synth.provenance._catalog import (
     CORRUPTORS,
+    GENERATORS,
     Reference,
     find,
     generator_name,
@@ -29,13 +35,21 @@ from sklearn_synth.provenance._catalog import (
 )
 from sklearn_synth.provenance._codec import decode, encode
 from sklearn_synth.provenance._dataset import Dataset
+from sklearn_synth.studies import Split, train_validation_test_split
 
+# In an older file, a ``stratify`` that only the clean y can settle.
+BY_DTYPE = "by dtype"
 _SPLIT_OPTIONS = ("sizes", "stratify", "shuffle", "random_state")
 _SERIES = ("sklearn_synth.make_time_series", "sklearn_synth.make_drift")
 _VERSIONS = {
     "sklearn_synth": __version__,
     **{library.__name__: library.__version__ for library in (sklearn, np, scipy, pd)},
     "python": platform.python_version(),
+}
+# What these return after X is not a target with an entry for each row.
+_WITHOUT_TARGET = {
+    f"sklearn.datasets.make_{name}"
+    for name in ("biclusters", "checkerboard", "sparse_coded_signal")
 }
 
 
@@ -76,6 +90,10 @@ class Recipe:
 
     A ``random_state`` that is a RandomState or a Generator is replaced at once by an
     integer drawn from it. One that is None or absent is drawn at each `build`.
+
+    By default a split is stratified if y holds text, or whole numbers that are few or
+    recur. A dataset's recipe records the outcome as ``stratify``, and still equals the
+    recipe that left it open.
 
     Examples
     --------
@@ -119,25 +137,43 @@ class Recipe:
         Returns
         -------
         dataset : Dataset
-            The data, with a copy of this recipe in which every part has a seed.
+            The data, with a copy of this recipe in which every part has a seed, and
+            the split says whether it is stratified.
         """
         recipe = type(self)(
             self.generator,
             _seeded(self.params),
-            [_seeded_corruptor(corruptor) for corruptor in self.corruptors],
+            [
+                _make_corruptor(name, _seeded(p) if "random_state" in p else p)
+                for name, p in map(_describe, self.corruptors)
+            ],
             None if self.split is None else _seeded(self.split),
         )
-        X, y, extras = generate(recipe.generator, _copy(recipe.params, resolve=True))
-        split = None if recipe.split is None else split_rows(X, y, recipe.split)
-        corruptors = [_copy_corruptor(c, resolve=True) for c in recipe.corruptors]
-        X, y, split, masks, rows = corrupt(corruptors, X, y, split)
+        X, y, extras = _generate(recipe.generator, _copy(recipe.params, resolve=True))
+        split = None if recipe.split is None else _split_rows(X, y, recipe.split)
+        corruptors = _copy_corruptors(recipe.corruptors, resolve=True)
+        X, y, split, masks, rows = _corrupt(corruptors, X, y, split)
         return Dataset(X, y, split, tuple(masks), extras, recipe, dict(_VERSIONS), rows)
 
     def _truth(self) -> Any:
-        return generate_truth(self.generator, _copy(self.params, resolve=True))
+        """Return the generator's truth, or None. Ours stands in for scikit-learn's."""
+        ours = self.generator.replace("sklearn.datasets.", "sklearn_synth.")
+        generator = GENERATORS.get(ours) or find(self.generator)
+        if "return_truth" not in inspect.signature(generator).parameters:
+            return None
+        return generator(**_copy(self.params, resolve=True) | {"return_truth": True})[
+            -1
+        ]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Recipe) and self._encode({}) == other._encode({})
+        if not isinstance(other, Recipe):
+            return False
+        nodes = self._encode({}), other._encode({})
+        splits = [node["split"] or {} for node in nodes]
+        if not all("stratify" in split for split in splits):
+            for split in splits:
+                split.pop("stratify", None)
+        return nodes[0] == nodes[1]
 
     def _encode(self, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
         corruptors = [
@@ -215,15 +251,10 @@ def _make_corruptor(name: str, params: dict[str, Any], resolve: bool = False) ->
     return cls(**params)
 
 
-def _copy_corruptor(corruptor: Any, where: str = "", resolve: bool = False) -> Any:
-    name, params = _describe(corruptor)
-    return _make_corruptor(name, _copy(params, where, resolve), resolve)
-
-
-def _seeded_corruptor(corruptor: Any) -> Any:
-    name, params = _describe(corruptor)
-    return _make_corruptor(
-        name, _seeded(params) if "random_state" in params else params
+def _copy_corruptors(corruptors: Sequence[Any], resolve: bool = False) -> tuple:
+    return tuple(
+        _make_corruptor(name, _copy(params, f"corruptors/{i}", resolve), resolve)
+        for i, (name, params) in enumerate(map(_describe, corruptors))
     )
 
 
@@ -253,12 +284,13 @@ def _check_corruptors(corruptors: Sequence[Any], has_split: bool) -> tuple[Any, 
                 f"{corruptor!r} would change nothing: without a split, every row is a "
                 "training row. Give a split, or another apply_to."
             )
-    return tuple(_copy_corruptor(c, f"corruptors/{i}") for i, c in enumerate(steps))
+    return _copy_corruptors(steps)
 
 
 def _check_split(split: Any, generator: str) -> dict[str, Any]:
     options = _copy(split if isinstance(split, Mapping) else {"sizes": split}, "split")
-    is_flag = isinstance(options.get("stratify", True), bool | np.bool_)
+    stratify = options.get("stratify", True)
+    is_flag = isinstance(stratify, bool | np.bool_) or str(stratify) == BY_DTYPE
     if not is_flag or not options.keys() <= set(_SPLIT_OPTIONS):
         raise ValueError(
             f"split should be three sizes, or a dict with keys among {_SPLIT_OPTIONS} "
@@ -267,3 +299,87 @@ def _check_split(split: Any, generator: str) -> dict[str, Any]:
     if generator in _SERIES:
         options.setdefault("shuffle", False)  # or the model would train on the future
     return options
+
+
+def _generate(name: str, params: Mapping[str, Any]) -> tuple[Any, Any, tuple]:
+    """Return X, y or None, and whatever else the generator returns."""
+    try:
+        bound = inspect.signature(find(name)).bind(**params)
+    except TypeError as error:
+        raise TypeError(f"Cannot call the generator {name}: {error}.") from None
+    bound.apply_defaults()
+    check_request(bound.arguments)
+    outputs = find(name)(**params)
+    X, *others = outputs if isinstance(outputs, tuple | Iterator) else [outputs]
+    is_table = isinstance(X, np.ndarray | pd.DataFrame) or is_polars_dataframe(X)
+    if not (is_table or sparse.issparse(X)):
+        raise TypeError(
+            f"{name} should return X as a NumPy array, a pandas or polars DataFrame or "
+            f"a sparse matrix, got {type(X)}."
+        )
+    if name not in GENERATORS and others and isinstance(others[0], list):
+        others[0] = np.asarray(others[0])
+    is_target = others and hasattr(others[0], "shape")  # not a ragged list of labels
+    if not is_target or name in _WITHOUT_TARGET:
+        return X, None, tuple(others)
+    return X, others[0], tuple(others[1:])
+
+
+def _split_rows(X: Any, y: Any, options: dict[str, Any]) -> Split:
+    """Split by `options`, and record in them whether the split is stratified."""
+    if options.get("stratify") == BY_DTYPE:
+        options["stratify"] = has_class_dtype(y)
+    is_default = options.get("shuffle", True) and holds_classes(y)
+    options.setdefault(
+        "stratify", bool(is_default and not pd.isna(np.asarray(y)).any())
+    )
+    if options["stratify"] and y is None:
+        raise ValueError("split has stratify=True, but the generator returns no y.")
+    arguments: Any = options | {"stratify": y if options["stratify"] else None}
+    return Split(*train_validation_test_split(np.arange(X.shape[0]), **arguments))
+
+
+def has_class_dtype(y: Any) -> bool:
+    """Apply the rule by which formats 1 and 2 stratified. It must never change."""
+    if y is None or len(y.shape) > 1:
+        return False
+    return y.dtype.kind != "f" or bool(np.isin(y, [-1, 1]).all())  # make_hastie_10_2
+
+
+def _corrupt(
+    corruptors: Sequence[Any], X: Any, y: Any, split: Split | None
+) -> tuple[Any, Any, Split | None, list[np.ndarray], np.ndarray | None]:
+    """Return X, y, the split, the masks, and the rows kept if a sampler picked some.
+
+    The parts are joined after each corruptor, so the next finds one dtype in them all.
+    """
+    masks: list[np.ndarray] = []
+    uses: list[SeedUse] = []
+    rows = None
+    for corruptor in corruptors:
+        uses += separate_seeds(corruptor, X, uses)
+        # Rows keep their order within a part, which a BlockMasker's runs depend on.
+        parts = [np.sort(part) for part in split or [np.arange(X.shape[0])]]
+        data = [(take_rows(X, part), take_rows(y, part)) for part in parts]
+        results = apply_chain([corruptor], *data)
+        kept = np.concatenate([p[r.rows] for p, r in zip(parts, results, strict=True)])
+        order = np.argsort(kept, kind="stable")
+        if any(r.before and r.X is not r.before.X for r in results):
+            X = _join([result.X for result in results], order)
+        if is_sampler(corruptor) and y is not None:
+            y = _join([result.y for result in results], order)
+        if not np.array_equal(results[0].rows, range(len(parts[0]))):
+            kept = kept[order]
+            masks = [earlier[kept] for earlier in masks]
+            rows = kept if rows is None else rows[kept]
+            split = split and Split(*(np.flatnonzero(np.isin(kept, p)) for p in split))
+        changed = [r.y_mask if is_sampler(corruptor) else r.X_mask for r in results]
+        masks.append(_join(changed, order))
+    return X, y, split, masks, rows
+
+
+def _join(pieces: list[Any], order: np.ndarray) -> Any:
+    """Put the parts together again, with the rows in their first order."""
+    joined = take_rows(stack(pieces), order)
+    is_counter = pd.RangeIndex(len(order)).equals(getattr(joined, "index", None))
+    return joined.reset_index(drop=True) if is_counter else joined

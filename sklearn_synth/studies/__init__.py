@@ -1,6 +1,5 @@
 """Studies, robustness and difficulty curves, model comparison and splits."""
 
-from sklearn_synth.studies._audit import Audit, audit
 from sklearn_synth.studies._comparison import Comparison, compare_models
 from sklearn_synth.studies._curve import Curve
 from sklearn_synth.studies._difficulty import difficulty_curve
@@ -10,12 +9,10 @@ from sklearn_synth.studies._split import Split, train_validation_test_split
 from sklearn_synth.studies._study import Study
 
 __all__ = [
-    "Audit",
     "Comparison",
     "Curve",
     "Split",
     "Study",
-    "audit",
     "compare_models",
     "difficulty_curve",
     "robustness_curve",

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
+from sklearn_synth._scoring import Predictions, Scorer
 from sklearn_synth.studies._damage import Side
 from sklearn_synth.studies._data import Part
-from sklearn_synth.studies._scoring import Predictions, Scorer
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 
 BAYES = "Bayes"

@@ -9,26 +9,21 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._frames import count_rows
+from sklearn_synth._parallel import run_tasks
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
+from sklearn_synth._scoring import SCORING, Predictions, Scorer, make_scorers
 from sklearn_synth._sklearn import HasMethods, validate_params
-from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.studies._data import DATA, Part, time_order
+from sklearn_synth._validation import DATA, RANDOM_STATE
+from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._models import (
     MODELS,
     check_models,
+    classes_in,
     fit_model,
-    has_classes,
     name_models,
+    series_order,
 )
-from sklearn_synth.studies._parallel import run_tasks
 from sklearn_synth.studies._report import Report
-from sklearn_synth.studies._scoring import (
-    SCORING,
-    Predictions,
-    Scorer,
-    labels_in,
-    make_scorers,
-)
 from sklearn_synth.studies._split import Split, split_rows
 
 
@@ -92,8 +87,7 @@ class Comparison(Report):
         "shuffle": ["boolean", None],
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
-    },
-    prefer_skip_nested_validation=False,
+    }
 )
 def compare_models(
     models: Any,
@@ -162,9 +156,10 @@ def compare_models(
     models = check_models(models, has_groups=groups is not None)
     (scorer,) = make_scorers(scoring, models)
     data, seed = Part.check(X, y, groups), resolve_seed(random_state)
-    order = time_order(data) if shuffle is None else None
+    ask_for = "shuffle=True to shuffle the rows, or shuffle=False to keep their order"
+    order = series_order(data, models, ask_for) if shuffle is None else None
     is_random = order is None if shuffle is None else shuffle
-    classes = labels_in(data.y) if has_classes(models, data.y) else []
+    classes = classes_in(data.y, models)
     stratify = data.y if is_random and classes else None
     n_rows, split_seed = count_rows(data.X), seed if is_random else None
     split = split_rows(n_rows, sizes, stratify, data.groups, split_seed)

@@ -29,8 +29,9 @@ class Curve(Report):
         ``train_score`` (on the data trained on, corrupted or not), ``test_score``,
         ``fit_time`` in seconds and, if the corruptor has a rate, ``realized_rate``.
         With damage on both sides, ``realized_rate_train`` and ``realized_rate_test``
-        give that of each; a chain has such columns for each step. Levels that are not
-        all numbers appear as text.
+        give that of each. ``realized_rate_all_cells`` is the share of all cells of X,
+        also those that the corruptor leaves alone. A chain has such columns for each
+        step. Levels that are not all numbers appear as text.
     param_name : str
         The parameter that was varied.
     score_name : str
@@ -98,7 +99,7 @@ class Curve(Report):
         rates = self.scores.filter(regex="^realized_").columns
         return pd.DataFrame(columns | {rate: grouped[rate].mean() for rate in rates})
 
-    @validate_params({"confidence": CONFIDENCE}, prefer_skip_nested_validation=True)
+    @validate_params({"confidence": CONFIDENCE})
     def compare(self, a: str, b: str, *, confidence: float = 0.95) -> pd.DataFrame:
         """Estimate by how much one model's test score exceeds another's, per level.
 
@@ -128,10 +129,7 @@ class Curve(Report):
         measure, pair = "test_score", (a, b)
         return compare_pairs(self.scores, ["level"], measure, pair, overlap, confidence)
 
-    @validate_params(
-        {"score": [StrOptions({"test", "train"})], "legend": ["boolean"]},
-        prefer_skip_nested_validation=True,
-    )
+    @validate_params({"score": [StrOptions({"test", "train"})], "legend": ["boolean"]})
     def plot(
         self,
         ax: Any = None,
@@ -157,9 +155,14 @@ class Curve(Report):
         ax : matplotlib Axes
             The axes drawn on.
         """
-        from sklearn_synth.plotting._curve import draw_curve
+        from sklearn_synth.plotting._results import draw_study
 
-        return draw_curve(self, score, ax, legend)
+        x, y = self.param_name, f"{score}_{self.score_name}"
+        estimates = self.summary()[[f"{score}_mean", f"{score}_std"]]
+        estimates.columns, estimates.index.names = ["mean", "std. dev."], ["model", x]
+        return draw_study(
+            estimates, x, y, [], self.truths, self.description, ax, legend
+        )
 
     def _report(self) -> tuple[str, pd.DataFrame]:
         names, levels = self.scores["model"].unique(), self.scores["level"].unique()

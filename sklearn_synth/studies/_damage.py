@@ -1,8 +1,8 @@
 """A study's corruptors: their settings in a condition, and the side they damage."""
 
 import copy
+import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,16 +10,15 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from sklearn_synth._frames import count_rows, stack, take_rows
-from sklearn_synth._random import resolve_seed
-from sklearn_synth.corruption import MARMasker, MNARMasker
-from sklearn_synth.corruption._apply import Step, apply_step, flatten, is_sampler
+from sklearn_synth._frames import take_rows
+from sklearn_synth._random import RandomStateLike, derive_seed, reseeded, resolve_seed
+from sklearn_synth.corruption._chains import Corrupted, apply_chain, flatten, is_sampler
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
-from sklearn_synth.studies._seeding import cached_seed, walk
 from sklearn_synth.studies._sources import Sample
 
 SIDES = {"train": "training", "test": "test", "both": "training and test"}
+ALL_CELLS = "_all_cells"  # ends the name of a share of all cells of X
 _SET_BY_STUDY = ("apply_to", "random_state")
 
 
@@ -30,9 +29,10 @@ class Side(NamedTuple):
     rows: np.ndarray  # the position of each row among the clean ones
     corruptors: list[Any]  # those that acted, fitted and in order
 
-    def after(self, step: Step) -> "Side":
-        part = Part(step.X, step.y, take_rows(self.part.groups, step.rows))
-        return Side(part, self.rows[step.rows], [*self.corruptors, step.corruptor])
+    @classmethod
+    def of(cls, result: Corrupted, clean: Part) -> "Side":
+        part = Part(result.X, result.y, take_rows(clean.groups, result.rows))
+        return cls(part, result.rows, [step.corruptor for step in result.steps])
 
 
 @dataclass(frozen=True)
@@ -76,51 +76,36 @@ class Damage:
         self, sample: Sample, fold: Fold, chains: Mapping[str, list]
     ) -> tuple[Side, Side, dict[str, float]]:
         """Return both sides as damaged, and the realised rates by their columns."""
-        train, test = (Side(p, np.arange(count_rows(p.X)), []) for p in sample[:2])
-        rates: dict[str, float] = {}
-        for name, chain in chains.items():
-            side = self.sides[name]
-            for label, single in _name_steps(name, chain).items():
-                steps = self._run(single, label, side, train, test, fold)
-                train = train.after(steps["train"]) if "train" in steps else train
-                test = test.after(steps["test"]) if "test" in steps else test
-                rates |= _rates(f"realized_{label or 'rate'}", steps)
+        labels, chain, sides = [], [], []
+        for name, singles in chains.items():
+            for label, single in _name_steps(name, singles).items():
+                labels.append(f"realized_{label or 'rate'}")
+                chain.append(self._seeded(single, label, fold))
+                sides.append(self.sides[name])
+        results = apply_chain(chain, sample.train[:2], sample.test[:2], sides=sides)
+        train, test = map(Side.of, results, sample[:2])
         _check_columns(train, test)
+        rates: dict[str, float] = {}
+        for position, column in enumerate(labels):
+            steps = {
+                side: step
+                for side, result in zip(("train", "test"), results, strict=True)
+                for step in result.steps
+                if step.position == position
+            }
+            rates |= _rates(column, steps)
         return train, test, rates
 
-    def _run(
-        self, single: Any, label: str, side: str, train: Side, test: Side, fold: Fold
-    ) -> dict[str, Step]:
-        """Return what one corruptor does on each side that it damages."""
-        steps, corruptor = {}, self._seeded(single, label, fold, "train")
-        if side != "test":
-            keys = _keys(train, 0) if label else None
-            steps["train"] = _step(corruptor, train.part, keys=keys)
-        if side != "train" and is_sampler(single):
-            sampler = self._seeded(single, label, fold, "test")
-            steps["test"] = _resample_test(sampler, train.part, test.part, side)
-        elif side != "train":
-            fitted = (
-                steps["train"].corruptor
-                if steps
-                else _fit_for_test(corruptor, train, test)
-            )
-            keys = _keys(test, 1) if label or _would_recur(fitted, test) else None
-            steps["test"] = _step(fitted, test.part, fit=False, keys=keys)
-        return steps
+    def _seeded(self, single: Any, label: str, fold: Fold) -> Any:
+        """Return a clone with the seeds of this fold, the same in every condition."""
+        seed = derive_seed(self.seed, "corruptor", "train", *fold.key)
 
-    def _seeded(self, single: Any, label: str, fold: Fold, side: str) -> Any:
-        """Return a copy with the seeds of this fold, the same in every condition."""
-        single = copy.deepcopy(single)
-        seed = cached_seed(self.seed, "corruptor", side, *fold.key)
-        for path, part in walk(single, label):
-            if hasattr(part, "random_state"):
-                # Its own seed counts, but alone it would hit the same positions in
-                # every fold and repeat.
-                own = part.random_state
-                key = "unseeded" if own is None else resolve_seed(own)
-                part.random_state = cached_seed(seed, path, key)
-        return single
+        # Its own seed counts, but alone it would hit the same positions in every fold.
+        def choose(path: str, own: RandomStateLike) -> int:
+            key = "unseeded" if own is None else resolve_seed(own)
+            return derive_seed(seed, label + path, key)
+
+        return reseeded(single, choose)
 
 
 def _as_estimator(corruptor: Any) -> Any:
@@ -176,66 +161,25 @@ def _name_steps(name: str, chain: list[Any]) -> dict[str, Any]:
     return {f"{name}_{step}" if name else step: single for step, single in steps}
 
 
-def _step(corruptor: Any, part: Part, **options: Any) -> Step:
-    return apply_step(corruptor, part.X, part.y, **options)
+def _rates(column: str, steps: dict[str, Corrupted]) -> dict[str, float]:
+    """Return a step's rate over the damaged sides and, if they are two, that of each.
 
-
-def _keys(side: Side, parity: int) -> np.ndarray:
-    """Key rows on their positions, as their values may differ between conditions.
-
-    The lone corruptor of a curve always sees the same values, and draws from those.
+    A rate counts the cells that a corruptor can change. Those differ from one corruptor
+    to another, so the share of all cells of X comes with it.
     """
-    return (2 * side.rows + parity).astype(np.uint64)
-
-
-def _would_recur(fitted: Any, test: Side) -> bool:
-    """Tell whether rows are so few and so alike that values cannot key their draws."""
-    return len(test.rows) < 10 and not getattr(fitted, "distinct_rows_", True)
-
-
-def _fit_for_test(corruptor: Any, train: Side, test: Side) -> Any:
-    """Fit a corruptor of test features alone.
-
-    Chances that depend on the values meet their rate only on rows like those they were
-    set on, and data may drift. So they are set on the test rows, if those are enough.
-    """
-    if hasattr(corruptor, "apply_to"):
-        corruptor.apply_to = "test"
-    if isinstance(corruptor, MARMasker | MNARMasker):
-        with suppress(ValueError):
-            return _step(corruptor, test.part).corruptor
-    return _step(corruptor, train.part).corruptor
-
-
-def _resample_test(sampler: Any, train: Part, test: Part, side: str) -> Step:
-    """Damage test targets, or pick test rows.
-
-    A test fold alone may lack classes, or be too small for a rate or a scale. So a
-    sampler with a rate sees all rows, and only the test rows count. One that chooses by
-    the features would then miss its rate on drifting data, and first tries them alone.
-    """
-    if not hasattr(sampler, "rate"):
-        return _step(sampler, test)
-    is_random = getattr(sampler, "mechanism", "random") in ("random", "uniform")
-    n_train, n_test = count_rows(train.X), count_rows(test.X)
-    if side == "test" and not is_random and sampler.rate * n_test >= 1:
-        with suppress(ValueError):
-            return _step(sampler, test)
-    pooled = _step(sampler, Part(stack([train.X, test.X]), stack([train.y, test.y])))
-    if pooled.X is not pooled.X_before:  # It picks rows, or changes features too.
-        return _step(sampler, test)
-    y = take_rows(pooled.y, n_train + np.arange(n_test))
-    return Step(pooled.corruptor, test.X, test.y, test.X, y, np.arange(n_test))
-
-
-def _rates(column: str, steps: dict[str, Step]) -> dict[str, float]:
-    """Return the rate over the damaged sides and, if they are two, that of each."""
-    rates = {side: step.rate for side, step in steps.items() if step.rate is not None}
-    if len(rates) < 2:
-        return {column: rates.popitem()[1]} if rates else {}
+    counts = {side: n for side, step in steps.items() if (n := step.count_changes())}
+    if not counts:
+        return {}
+    each = {s: changed / n if n else np.nan for s, (changed, n) in counts.items()}
     sizes = [len(step.rows) for step in steps.values()]
-    overall = float(np.average(list(rates.values()), weights=sizes))
-    return {column: overall} | {f"{column}_{side}": r for side, r in rates.items()}
+    rates = {column: float(next(iter(each.values())))}
+    if len(each) > 1:
+        rates[column] = float(np.average(list(each.values()), weights=sizes))
+        rates |= {f"{column}_{side}": float(rate) for side, rate in each.items()}
+    if not any(is_sampler(step.corruptor) for step in steps.values()):
+        n_cells = sum(math.prod(np.shape(step.X)) for step in steps.values())
+        rates[column + ALL_CELLS] = float(sum(n for n, _ in counts.values()) / n_cells)
+    return rates
 
 
 def _check_columns(train: Side, test: Side) -> None:

@@ -5,13 +5,13 @@ from numbers import Integral
 from typing import Any
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
+from sklearn_synth._scoring import SCORING
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
 from sklearn_synth.studies._curve import Curve, as_curve
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._models import MODELS
 from sklearn_synth.studies._plan import make_plan
-from sklearn_synth.studies._scoring import SCORING
 
 
 @validate_params(
@@ -26,8 +26,7 @@ from sklearn_synth.studies._scoring import SCORING
         "scoring": SCORING,
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
-    },
-    prefer_skip_nested_validation=False,
+    }
 )
 def difficulty_curve(
     models: Any,

@@ -5,10 +5,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from traceback import format_exception_only
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_synth._frames import copy_of
+from sklearn_synth._random import derive_seed
+from sklearn_synth._scoring import Predictions, Scorer, explained
 from sklearn_synth.studies._ceiling import (
     Ceiling,
     best_predictions,
@@ -16,15 +20,12 @@ from sklearn_synth.studies._ceiling import (
     is_truth,
 )
 from sklearn_synth.studies._damage import Damage
-from sklearn_synth.studies._data import Part, copy_of
-from sklearn_synth.studies._errors import explained
+from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._grid import Condition
 from sklearn_synth.studies._memory import write
 from sklearn_synth.studies._metrics import Clean, Run, excess
 from sklearn_synth.studies._models import fit_model
-from sklearn_synth.studies._scoring import Predictions, Scorer
-from sklearn_synth.studies._seeding import cached_seed
 from sklearn_synth.studies._sources import GeneratedData, GivenData
 
 # The measures of one model in one fold and condition. That of a truth also has
@@ -153,7 +154,7 @@ def _recording(experiment: Experiment, row: Row) -> Iterator[None]:
     except Exception as error:
         if experiment.error_score == "raise":
             raise
-        row.setdefault("error", str(error))
+        row.setdefault("error", "".join(format_exception_only(error)).strip())
 
 
 def _measure_model(name: str, cell: Cell, fits: dict[str, Fitted]) -> Row:
@@ -177,7 +178,7 @@ def _measure_model(name: str, cell: Cell, fits: dict[str, Fitted]) -> Row:
 
 def _fit(name: str, model: Any, cell: Cell) -> Fitted:
     experiment, train = cell.experiment, cell.train.part
-    seed = cached_seed(experiment.seed, "models", *cell.fold.key)
+    seed = derive_seed(experiment.seed, "models", *cell.fold.key)
     row: Row = {}
     with _recording(experiment, row):
         model, row["fit_time"] = fit_model(name, model, train, seed, cell.where)

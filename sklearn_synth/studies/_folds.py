@@ -12,11 +12,10 @@ import pandas as pd
 from sklearn import model_selection
 
 from sklearn_synth._frames import count_rows
-from sklearn_synth._random import derive_generator, derive_seed
+from sklearn_synth._random import derive_generator, derive_seed, seeded_clone
 from sklearn_synth._validation import check_size
-from sklearn_synth.studies._data import Part, encode, time_order
+from sklearn_synth.studies._data import Part, encode
 from sklearn_synth.studies._models import needs_groups
-from sklearn_synth.studies._seeding import is_unseeded, seeded_clone
 
 _N_SPLITS = 5
 
@@ -70,14 +69,22 @@ class Overlap:
 
 
 class Folds:
-    """The folds of all repeats, drawn when they are needed and the same each time."""
+    """The folds of all repeats, drawn when they are needed and the same each time.
+
+    `order` holds the rows of a series from first to last, and then replaces `cv`.
+    """
 
     def __init__(
-        self, cv: Any, data: Part, stratified: bool, n_repeats: int, seed: int
+        self,
+        cv: Any,
+        data: Part,
+        order: np.ndarray | None,
+        stratified: bool,
+        n_repeats: int,
+        seed: int,
     ) -> None:
         self.data, self.n_repeats, self.seed = data, n_repeats, seed
         self.n_groups = None if data.groups is None else encode(data.groups).max() + 1
-        order = time_order(data) if cv is None else None
         self.in_time_order = order is not None
         if order is not None:
             splits = model_selection.TimeSeriesSplit(min(_N_SPLITS, len(order) - 1))
@@ -88,7 +95,7 @@ class Folds:
         self.splitter = model_selection.check_cv(cv)
         if data.groups is None and needs_groups(self.splitter):
             raise ValueError(f"cv={cv!r} needs groups: pass one label per row.")
-        self.reshuffled = is_unseeded(self.splitter)
+        self.reshuffled = _is_unseeded(self.splitter)
         self.n_splits = self.splitter.get_n_splits(*data)
         if self.n_splits == 0:
             raise ValueError("cv gives no folds. If it is a generator, it is used up.")
@@ -167,3 +174,9 @@ def _positions(splits: Iterable[Any], n_rows: int) -> list[list[np.ndarray]]:
     if not all(len(part) for split in positions for part in split):
         raise ValueError("cv gives a fold with no training rows or no test rows.")
     return positions
+
+
+def _is_unseeded(splitter: Any) -> bool:
+    """Tell whether a splitter would draw from the global state."""
+    has_no_seed = getattr(splitter, "random_state", 0) is None
+    return has_no_seed and getattr(splitter, "shuffle", True)

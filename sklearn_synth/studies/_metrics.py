@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_synth._scoring import Predictions
 from sklearn_synth.studies._ceiling import Ceiling
-from sklearn_synth.studies._scoring import Predictions
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 from sklearn_synth.truth._excess import excess_risk
 

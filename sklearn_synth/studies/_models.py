@@ -9,13 +9,12 @@ from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
-from sklearn.utils.multiclass import type_of_target
 
+from sklearn_synth._frames import copy_of, holds_classes, time_order
+from sklearn_synth._random import seeded_clone, walk
+from sklearn_synth._scoring import explained, labels_in
 from sklearn_synth._sklearn import HasMethods
-from sklearn_synth.studies._data import Part, copy_of
-from sklearn_synth.studies._errors import explained
-from sklearn_synth.studies._hyperparameters import check_hyperparameters
-from sklearn_synth.studies._seeding import seeded_clone, walk
+from sklearn_synth.studies._data import Part
 
 MODELS = [Mapping, HasMethods(["fit"])]
 
@@ -43,8 +42,6 @@ def check_models(models: Any, has_groups: bool = False) -> dict[str, Any]:
         with explained(f"Model {name!r} is not a scikit-learn estimator"):
             clone(model)
             pairwise = get_tags(model).input_tags.pairwise
-        with explained(f"Model {name!r} has an invalid parameter"):
-            check_hyperparameters(model)
         if pairwise:
             raise ValueError(
                 f"Model {name!r} takes a precomputed kernel or distances, but a study "
@@ -71,11 +68,16 @@ def refuse_frozen(models: Mapping[str, Any]) -> None:
             )
 
 
-def has_classes(models: Mapping[str, Any], y: Any) -> bool:
-    """Tell whether y holds classes whose shares a split should keep."""
-    if y is None or not any(map(is_classifier, models.values())):
-        return False
-    return type_of_target(y, input_name="y") in ("binary", "multiclass")
+def classes_in(y: Any, models: Mapping[str, Any]) -> list[Any]:
+    """Return the classes whose shares a split should keep, if a model predicts some."""
+    is_declared = any(map(is_classifier, models.values()))
+    return labels_in(y) if holds_classes(y, is_declared) else []
+
+
+def series_order(data: Part, models: Mapping[str, Any], ask_for: str) -> Any:
+    """Return the `time_order` of rows without groups. A truth may be a model."""
+    truth = next((m for m in models.values() if hasattr(m, "is_series_")), None)
+    return time_order(data.X, data.y, truth, ask_for) if data.groups is None else None
 
 
 def fit_model(

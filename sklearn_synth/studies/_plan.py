@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sklearn_synth._parallel import run_tasks
+from sklearn_synth._scoring import Scorer, make_scorers
 from sklearn_synth._validation import check_size
 from sklearn_synth.studies._ceiling import BAYES, UNDAMAGED, best_rule, is_truth
 from sklearn_synth.studies._damage import Damage
@@ -20,10 +22,15 @@ from sklearn_synth.studies._folds import Folds, Overlap
 from sklearn_synth.studies._grid import BYTES_PER_ROW, Condition, Grid, identify
 from sklearn_synth.studies._memory import Store, read
 from sklearn_synth.studies._metrics import check_excess, name_metrics
-from sklearn_synth.studies._models import check_models, has_classes, refuse_frozen
-from sklearn_synth.studies._parallel import run_tasks
-from sklearn_synth.studies._scoring import Scorer, labels_in, make_scorers
+from sklearn_synth.studies._models import (
+    check_models,
+    classes_in,
+    refuse_frozen,
+    series_order,
+)
 from sklearn_synth.studies._sources import GeneratedData, GivenData, Repeats
+
+_ASK_FOR_CV = "cv=5 to shuffle the rows, or cv=TimeSeriesSplit() to keep their order"
 
 
 class Place(NamedTuple):
@@ -79,9 +86,10 @@ def make_plan(
             models.setdefault(BAYES, None)
     else:
         rows = Part.check(data[0], data[1], groups)
-        classes = labels_in(rows.y) if has_classes(models, rows.y) else []
+        classes = classes_in(rows.y, models)
         source = GivenData(rows)
-        folds = Folds(cv, rows, bool(classes), n_repeats, seed)
+        order = series_order(rows, models, _ASK_FOR_CV) if cv is None else None
+        folds = Folds(cv, rows, order, bool(classes), n_repeats, seed)
     what = f"The scores of {grid.size:,} conditions in {n_repeats:,} repeats"
     shape = grid.size, n_repeats, folds.n_splits, len(models)
     check_size(what, *shape, itemsize=BYTES_PER_ROW)

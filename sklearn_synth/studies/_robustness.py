@@ -6,17 +6,16 @@ from typing import Any, Literal
 
 from sklearn_synth._frames import are_equal
 from sklearn_synth._random import RandomStateLike, resolve_seed
+from sklearn_synth._scoring import SCORING
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
-from sklearn_synth._validation import COUNT, RANDOM_STATE
-from sklearn_synth.corruption._apply import flatten
+from sklearn_synth._validation import COUNT, DATA, RANDOM_STATE
+from sklearn_synth.corruption._chains import flatten
 from sklearn_synth.studies._curve import Curve, as_curve
 from sklearn_synth.studies._damage import SIDES, describe
-from sklearn_synth.studies._data import DATA
 from sklearn_synth.studies._engine import Cell
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._models import MODELS
 from sklearn_synth.studies._plan import Plan, make_plan
-from sklearn_synth.studies._scoring import SCORING
 
 
 @validate_params(
@@ -39,8 +38,7 @@ from sklearn_synth.studies._scoring import SCORING
         "scoring": SCORING,
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
-    },
-    prefer_skip_nested_validation=False,
+    }
 )
 def robustness_curve(
     models: Any,

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
+from sklearn_synth._scoring import SCORING
 from sklearn_synth._sklearn import StrOptions, validate_params
 from sklearn_synth._validation import COUNT, RANDOM_STATE
-from sklearn_synth.studies._damage import SIDES
+from sklearn_synth.studies._damage import ALL_CELLS, SIDES
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._memory import lasting_seed
 from sklearn_synth.studies._models import MODELS
 from sklearn_synth.studies._plan import Plan, Results, make_plan
-from sklearn_synth.studies._scoring import SCORING
 from sklearn_synth.studies._study import Study
 
 _OWN_COLUMNS = ["model", "repeat", "fold", "fit_time", "error", "undamaged"]
@@ -41,8 +41,7 @@ _OWN_COLUMNS = ["model", "repeat", "fold", "fit_time", "error", "undamaged"]
         "error_score": [StrOptions({"raise"}), Real],
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
-    },
-    prefer_skip_nested_validation=False,
+    }
 )
 def run_study(
     models: Any,
@@ -223,7 +222,7 @@ def _check_columns(
 ) -> None:
     if not measures:
         raise ValueError("There is nothing to measure: scoring and metrics are empty.")
-    ends = "", "_train", "_test"
+    ends = "", "_train", "_test", ALL_CELLS
     rates = {f"realized_{name}{end}" for name in corruptors for end in ends}
     columns = pd.Index([*_OWN_COLUMNS, *rates, *factors, *measures])
     if columns.has_duplicates:

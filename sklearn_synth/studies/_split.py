@@ -48,8 +48,7 @@ class Split(NamedTuple):
         "groups": ["array-like", None],
         "shuffle": ["boolean"],
         "random_state": RANDOM_STATE,
-    },
-    prefer_skip_nested_validation=True,
+    }
 )
 def train_validation_test_split(
     *arrays: Any,

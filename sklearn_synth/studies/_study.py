@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from sklearn_synth._sklearn import Interval, validate_params
+from sklearn_synth.studies._damage import ALL_CELLS
 from sklearn_synth.studies._folds import Overlap
 from sklearn_synth.studies._report import Report, digits
 
@@ -26,9 +27,11 @@ class Study(Report):
         One row for each ``model``, condition (a column per factor), ``repeat`` and
         ``fold``. It has ``test_<scorer>``, a column per metric, ``realized_<name>`` for
         each corruptor with a rate, and ``fit_time`` in seconds. A corruptor of both
-        sides also has ``realized_<name>_train`` and ``realized_<name>_test``. Unless
-        failures are raised, ``error`` holds their messages. The levels of a factor
-        appear as text unless all are numbers.
+        sides also has ``realized_<name>_train`` and ``realized_<name>_test``. A rate
+        counts the cells that the corruptor can change; ``realized_<name>_all_cells`` is
+        the share of all cells of X on the damaged sides. Unless failures are raised,
+        ``error`` holds their messages. The levels of a factor appear as text unless all
+        are numbers.
     factors : tuple of str
         The names in the grid.
     measures : tuple of str
@@ -104,9 +107,7 @@ class Study(Report):
             summary.index = pd.MultiIndex(levels, codes, names=keys)
         return summary
 
-    @validate_params(
-        {"y": [str, None], "confidence": CONFIDENCE}, prefer_skip_nested_validation=True
-    )
+    @validate_params({"y": [str, None], "confidence": CONFIDENCE})
     def compare(
         self, a: str, b: str, *, y: str | None = None, confidence: float = 0.95
     ) -> pd.DataFrame:
@@ -137,8 +138,7 @@ class Study(Report):
         return compare_pairs(scores, factors, y, (a, b), self.overlap, confidence)
 
     @validate_params(
-        {"x": [str, None], "y": [str, None], "col": [str, None], "legend": ["boolean"]},
-        prefer_skip_nested_validation=True,
+        {"x": [str, None], "y": [str, None], "col": [str, None], "legend": ["boolean"]}
     )
     def plot(
         self,
@@ -173,7 +173,7 @@ class Study(Report):
         ax : matplotlib Axes or ndarray of them
             The axes drawn on: a flat array if there are several panels.
         """
-        from sklearn_synth.plotting._curve import draw_study
+        from sklearn_synth.plotting._results import draw_study
 
         keys = ["model", *self.factors, "repeat", "fold"]
         others = self.scores.columns.drop(
@@ -189,6 +189,7 @@ class Study(Report):
         rest = [factor for factor in self.factors if factor not in (x, col)]
         x = x or (rest.pop() if rest else None)
         estimates = self.overlap.estimate(self.scores.set_index(keys)[y])
+        estimates = estimates[["mean", "se"]].set_axis(["mean", "std. error"], axis=1)
         truths = self.truths if y in self.ceilings else ()
         panels = [*rest, col] if col else rest
         return draw_study(estimates, x, y, panels, truths, self.description, ax, legend)
@@ -213,11 +214,23 @@ class Study(Report):
         if len(self.measures) == 1 and self.factors:
             table, what = table.droplevel(0), f"mean {self.measures[0]}"
         heading = f"{self.description}: {what} ± standard error"
+        for column in self.scores.columns[self.scores.columns.str.endswith(ALL_CELLS)]:
+            if (shares := self._unequal_shares(column)) is not None:
+                table = table.join(shares)
         if "n_failed" in summary and (n_failed := summary["n_failed"].sum()):
             heading += (
                 f" ({n_failed} of {len(self.scores)} failed; see scores['error'])"
             )
         return heading, table.rename_axis(columns=None)
+
+    def _unequal_shares(self, column: str) -> pd.Series | None:
+        """Return a share of all cells, if equal rates would hide that it differs."""
+        rate = column.removesuffix(ALL_CELLS)
+        if not self.factors or rate not in self.scores:
+            return None
+        means = self.scores.groupby(list(self.factors))[[rate, column]].mean()
+        reach = means[column] / means[rate]  # the share of cells that could change
+        return means[column] if reach.max() > 1.1 * reach.min() else None
 
 
 def _estimate(mean: float, error: float) -> str:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth import corruption
-from sklearn_synth._random import derive_seed
-from sklearn_synth.corruption._apply import apply_corruptor, flatten
-from sklearn_synth.corruption.target._transitions import check_transition_matrix
+from sklearn_synth._frames import Schema
+from sklearn_synth._random import derive_seed, reseeded, resolve_seed
+from sklearn_synth.corruption._chains import apply_to_all, flatten, is_sampler
+from sklearn_synth.corruption._labels import check_transition_matrix
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions.damage._damaged import Damaged
 from sklearn_synth.distributions.damage._noisy_target import (
@@ -22,7 +22,6 @@ from sklearn_synth.distributions.damage._noisy_target import (
     LabelNoise,
 )
 from sklearn_synth.distributions.damage._steps import NoAnswer, Noise, Selection
-from sklearn_synth.truth._schema import Schema
 from sklearn_synth.truth._translation import TRANSLATIONS, Pilot, Untranslatable
 
 # The rows and cells that a corruptor is fitted on, and the rows that show its effects.
@@ -78,17 +77,24 @@ def _check_classes(sampler: Any, classes: Any) -> None:
 def _fitted(
     corruptor: Any, distribution: Distribution, schema: Schema, rng: np.random.Generator
 ) -> Any:
-    """Return a fitted copy, which later changes to the user's own do not reach."""
+    """Return a fitted copy that damages all rows, and keeps their container."""
     try:
         check_is_fitted(corruptor)
     except NotFittedError:
-        corruptor = clone(corruptor)
-        if corruptor.random_state is None:
-            corruptor.set_params(random_state=int(rng.integers(2**32)))
+        seeded = reseeded(
+            corruptor, lambda _, own: resolve_seed(rng) if own is None else own
+        )
         n_rows = min(_N_FITTING, max(_MAX_CELLS // schema.n_columns, _N_PILOT))
         X, y = distribution.sample(distribution.n_times or n_rows, rng)
-        return apply_corruptor(corruptor, schema.decode(X), y).corruptors[0]
-    return copy.deepcopy(corruptor)
+        return apply_to_all(seeded, schema.decode(X), y).corruptor
+    corruptor = copy.deepcopy(corruptor)
+    if hasattr(corruptor, "apply_to"):
+        corruptor.apply_to = "both"
+    return (
+        corruptor
+        if is_sampler(corruptor)
+        else corruptor.set_output(transform="default")
+    )
 
 
 def _damage(
@@ -124,9 +130,7 @@ class _Transformation:
         corruptor._stream_seed = int(rng.integers(2**32))
         if isinstance(corruptor, corruption.BlockMasker):
             corruptor.block_length = 1  # Averages need rows that are independent.
-        rows = self.before.decode(X)
-        damaged = apply_corruptor(corruptor, rows, fit=False, ignore_apply_to=True)
-        return self.after.encode(damaged.X), y
+        return self.after.encode(corruptor.transform(self.before.decode(X))), y
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +159,7 @@ def _flip(flipper: Any, distribution: Any) -> Distribution:
     if flipper.mechanism != "uniform":
         raise Untranslatable(f"{flipper.mechanism!r} flips depend on the rows at hand")
     if flipper.transition_matrix is None:
-        matrix = uniform_flips(flipper.rate, len(classes))
+        matrix = uniform_flips(flipper._rate, len(classes))
     else:
         matrix = check_transition_matrix(flipper.transition_matrix, classes)
     return LabelNoise(distribution, matrix)

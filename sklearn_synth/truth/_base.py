@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_consistent_length
 
+from sklearn_synth._frames import Schema
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._shares import Sizes, class_priors, total_rows
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
@@ -19,13 +20,11 @@ from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.truth._after import after
 from sklearn_synth.truth._excess import CLASS_LOSSES, excess_risk
 from sklearn_synth.truth._importances import feature_importances
-from sklearn_synth.truth._schema import Schema
 
 _N_RISK_ROWS = 20_000
 
 validate_sample = validate_params(
-    {"n_samples": [COUNT, "array-like"], "random_state": RANDOM_STATE},
-    prefer_skip_nested_validation=True,
+    {"n_samples": [COUNT, "array-like"], "random_state": RANDOM_STATE}
 )
 
 
@@ -55,7 +54,7 @@ class Truth(BaseEstimator, ABC):
         """The number of features."""
         return self._schema.n_columns
 
-    @property
+    @cached_property  # which can be written to, as shap's explainers do
     def feature_names_in_(self) -> np.ndarray:
         """The names of the features, if the generator gave a frame."""
         if self._schema.container == "array":
@@ -118,10 +117,7 @@ class Truth(BaseEstimator, ABC):
         """
         return type(self)(*after(self._distribution, self._schema, corruptors))
 
-    @validate_params(
-        {"method": [StrOptions({"drop", "shapley"})]},
-        prefer_skip_nested_validation=True,
-    )
+    @validate_params({"method": [StrOptions({"drop", "shapley"})]})
     def feature_importances(self, method: str = "drop") -> np.ndarray:
         """Return how much each column matters to the best possible model.
 
@@ -153,8 +149,7 @@ class Truth(BaseEstimator, ABC):
         {
             "model": [HasMethods(["predict"])],
             "loss": [StrOptions({*CLASS_LOSSES, "squared_error"}), None],
-        },
-        prefer_skip_nested_validation=True,
+        }
     )
     def excess_risk(
         self, model: Any, loss: str | None = None, *, X: Any = None

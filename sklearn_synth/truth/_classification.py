@@ -53,10 +53,7 @@ class ClassificationTruth(ClassifierMixin, Truth):
     """
 
     @classmethod
-    @validate_params(
-        {"sample_X": [callable], "posterior": [callable]},
-        prefer_skip_nested_validation=False,
-    )
+    @validate_params({"sample_X": [callable], "posterior": [callable]})
     def from_functions(
         cls,
         sample_X: Callable[[int, np.random.Generator], Any],

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import qmc
 
-from sklearn_synth._progress import progress_bar
+from sklearn_synth._parallel import progress_bar
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._responses import Responses
 from sklearn_synth.distributions.damage._channel import Channel

@@ -47,10 +47,7 @@ class RegressionTruth(RegressorMixin, Truth):
     """
 
     @classmethod
-    @validate_params(
-        {"sample_X": [callable], "mean": [callable]},
-        prefer_skip_nested_validation=False,
-    )
+    @validate_params({"sample_X": [callable], "mean": [callable]})
     def from_functions(
         cls,
         sample_X: Callable[[int, np.random.Generator], Any],

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from sklearn_synth import corruption
-from sklearn_synth.corruption._apply import apply_corruptor
+from sklearn_synth._frames import Schema
 from sklearn_synth.distributions.damage._steps import (
     Appended,
-    Curve,
     DrivenGaps,
     Gaps,
     Noise,
@@ -21,8 +20,8 @@ from sklearn_synth.distributions.damage._steps import (
     Sentinels,
     Step,
     Swaps,
+    Tabulated,
 )
-from sklearn_synth.truth._schema import Schema
 
 Translation = tuple[list[Step], Schema]
 # In standard deviations: more than a rotation in float32 and its undoing can be off by.
@@ -41,9 +40,7 @@ class Pilot(NamedTuple):
 
     def schema_after(self, corruptor: Any, has_gaps: bool = False) -> Schema:
         """Return the schema of damaged rows, in which old levels keep their place."""
-        rows = self.schema.decode(self.X)
-        damaged = apply_corruptor(corruptor, rows, fit=False, ignore_apply_to=True).X
-        new = Schema.learn(damaged)
+        new = Schema.learn(corruptor.transform(self.schema.decode(self.X)))
         for j, old in self.schema.levels.items():
             found = new.levels.get(j, old)
             new.levels[j] = old.append(found[~found.isin(old)])
@@ -53,7 +50,7 @@ class Pilot(NamedTuple):
 
     def curves(
         self, function: Callable[[Any], np.ndarray], columns: np.ndarray
-    ) -> list[Curve]:
+    ) -> list[Tabulated]:
         """Tabulate column i of ``function(X)`` against ``columns[i]`` of X."""
         X = np.vstack([self.X, self.X[:1]])
         for j in self.schema.levels.keys() & set(columns.tolist()):
@@ -63,10 +60,10 @@ class Pilot(NamedTuple):
         curves = []
         for x, y in zip(X.T[columns], values.T, strict=True):
             knots, rows = np.unique(x, return_index=True)  # NaN comes last
-            curves.append(Curve(knots[:-1], y[rows[:-1]], y[-1]))
+            curves.append(Tabulated(knots[:-1], y[rows[:-1]], y[-1]))
         return curves
 
-    def driver_curve(self, function: Callable, drivers: np.ndarray) -> Curve | None:
+    def driver_curve(self, function: Callable, drivers: np.ndarray) -> Tabulated | None:
         return self.curves(function, drivers)[0] if len(drivers) == 1 else None
 
 

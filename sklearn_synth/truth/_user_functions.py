@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_synth._frames import Schema
 from sklearn_synth._shares import check_numbers, check_shares
 from sklearn_synth._validation import NON_NEGATIVE
-from sklearn_synth.distributions._mechanism import Function, Response, Sampler
-from sklearn_synth.truth._schema import Schema
+from sklearn_synth.distributions._mechanism import DrawnFeatures, Function, Response
 
 # Enough rows to meet every level of a column of text.
 _N_PILOT = 20_000
@@ -82,10 +82,10 @@ class _UserRows:
         return self.schema.encode(_draw(self.sample_X, n_samples, rng))
 
 
-def user_features(sample_X: Callable[..., Any]) -> tuple[Sampler, Schema]:
+def user_features(sample_X: Callable[..., Any]) -> tuple[DrawnFeatures, Schema]:
     """Return the features that a function draws, and their schema."""
     schema = Schema.learn(_draw(sample_X, _N_PILOT, np.random.default_rng(0)))
-    return Sampler(_UserRows(sample_X, schema)), schema
+    return DrawnFeatures(_UserRows(sample_X, schema)), schema
 
 
 def _draw(sample_X: Callable[..., Any], n_samples: int, rng: Any) -> Any:

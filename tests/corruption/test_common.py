@@ -24,8 +24,11 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklearn_synth import corruption
-from sklearn_synth.corruption.features._base import FeatureCorruptor
-from sklearn_synth.corruption.features._cells import CellCorruptor, RateCorruptor
+from sklearn_synth.corruption._features import (
+    CellCorruptor,
+    FeatureCorruptor,
+    RateCorruptor,
+)
 
 
 def each(base, but=()):
@@ -378,9 +381,9 @@ def test_ways_to_give_columns(cls, columns):
     ("X", "columns", "error", "cause"),
     [
         (numbers(), [], ValueError, "selects no column"),
-        (numbers(), 4, ValueError, "position 4"),
+        (numbers(), 4, ValueError, "=4 does not fit the 4 columns"),
         (numbers(), "c1", ValueError, "not a DataFrame"),
-        (numbers(), [True], ValueError, "mask of length 1"),
+        (numbers(), [True], ValueError, "mask has an entry for each"),
         (as_pandas(numbers()), ["nope"], ValueError, "'nope'"),
         (pd.DataFrame(), None, ValueError, "empty"),
         (as_polars(numbers())[:0], None, ValueError, "empty"),

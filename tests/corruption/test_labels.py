@@ -18,7 +18,7 @@ BITS = [0, 1, 1, 0, 1, 0]
 MATRIX = [[0.7, 0.2, 0.1], [0, 1, 0], [0.5, 0.5, 0]]
 
 
-def flip(y, rate=0.1, **params):
+def flip(y, rate=None, **params):
     flipper = LabelFlipper(rate, **{"random_state": 0, **params})
     return flipper.fit_resample(np.zeros((len(y), 1)), y)[1], flipper
 

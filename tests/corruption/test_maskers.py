@@ -305,7 +305,7 @@ def test_nulls_in_polars_text_are_imputed_as_the_guide_says():
     [
         (lambda rng: rng.integers(10**8, 10**9, 300), 1),
         (lambda rng: rng.integers(-(2**63), 2**63, 300), 1),
-        (lambda rng: np.arange(300)[::-1] ** 2, 1),
+        (lambda rng: np.arange(300)[::-1] * 700, 1),
         (lambda rng: 1_700_000_000 + np.arange(300) // 3 * 3600, 1),
         (lambda rng: [f"2024/{i % 12 + 1:02}/01" for i in range(300)], 1),
         (lambda rng: [f"{i % 28 + 1}-Jan-24" for i in range(300)], 1),

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from sklearn_synth import GaussianNoise, OutlierInjector, ResponseContaminator
-from sklearn_synth.corruption._robust import robust_std
+from sklearn_synth.corruption._columns import robust_std
 
 X = np.random.default_rng(0).normal([0, 50, -3], [1, 100, 0.01], size=(20_000, 3))
 both = pytest.mark.parametrize("cls", [GaussianNoise, OutlierInjector])

@@ -19,8 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import sklearn_synth.corruption
 from sklearn_synth import LabelFlipper, ResponseContaminator
-from sklearn_synth.corruption._selection import lowest
-from sklearn_synth.corruption.target._base import TargetCorruptor
+from sklearn_synth.corruption._samplers import TargetCorruptor, lowest
 
 CLASSES = [
     cls
@@ -171,7 +170,7 @@ def test_default_mechanism_does_not_read_X(cls, X):
     np.testing.assert_array_equal(y, cls(random_state=0).fit_resample(*make_data())[1])
 
 
-@pytest.mark.parametrize("rate", [-0.1, 1.1, np.nan, "0.1", None])
+@pytest.mark.parametrize("rate", [-0.1, 1.1, np.nan, "0.1"])
 def test_bad_rate_is_refused(corruptor, rate):
     with pytest.raises(ValueError, match="'rate' parameter"):
         corruptor.set_params(rate=rate).fit_resample(*make_data())

@@ -10,10 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from sklearn_synth import LabelFlipper, ResponseContaminator
-from sklearn_synth.corruption.target._geometry import (
-    distances_from_boundary,
-    standardize,
-)
+from sklearn_synth.corruption._geometry import distances_from_boundary, standardize
 
 N = 200
 

@@ -454,7 +454,7 @@ def test_axes_have_words_and_margins_go_with_the_support_vectors():
     ("draw", "message"),
     [
         (lambda: plot_dataset(X, y[1:]), "100 rows of X"),
-        (lambda: plot_dataset(X, y, features="z"), "got 'z'"),
+        (lambda: plot_dataset(X, y, features="z"), "has the name 'z'"),
         (lambda: plot_dataset(X, y, classes=[0]), "classes lacks"),
         (lambda: plot_dataset(X * np.nan, y), "No row can be drawn"),
         (lambda: plot_boundaries(SVC(), X[:, :1], y), "exactly two"),

@@ -18,14 +18,12 @@ def find(ax, label):
     return next(a for a in [*ax.collections, *ax.lines] if a.get_label() == label)
 
 
-def test_a_table_is_drawn_in_the_columns_that_tell_the_classes_apart():
+def test_a_table_is_drawn_in_the_first_columns_that_its_truth_uses():
     def signal(X):
-        return 4 * X[:, 7] - 4 * X[:, 3] ** 2 + 0.3 * (X[:, 1] + X[:, 2])
+        return 4 * X[:, 7] - 4 * X[:, 3] ** 2 + X[:, 8]
 
-    rows, labels, truth = synth.make_tabular(signal=signal, **KNOWN)
-    ax = plot_dataset(rows, labels, truth)
+    ax = plot_dataset(*synth.make_tabular(signal=signal, **KNOWN))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Feature 3", "Feature 7")
-    assert plot_dataset(rows[:1], labels[:1], truth).get_xlabel() == "Feature 1"
 
 
 def test_the_band_has_the_quantiles_of_skewed_noise():

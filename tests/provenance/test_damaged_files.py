@@ -96,10 +96,10 @@ def test_other_files(path):
 
 
 def test_a_newer_format_is_named_whatever_else_has_changed(path):
-    manifest = {"format": "sklearn_synth.dataset", "format_version": 3}
+    manifest = {"format": "sklearn_synth.dataset", "format_version": 4}
     for compression in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         content = pack({"manifest.json": json.dumps(manifest)}, compression)
-        assert_refused(path, content[:-1] + b"-", "in format 3.*newer sklearn_synth")
+        assert_refused(path, content[:-1] + b"-", "in format 4.*newer sklearn_synth")
 
 
 NOISE = ["recipe", "params", "noise"]

@@ -191,13 +191,13 @@ def test_a_full_disk_leaves_the_old_file_whole(dataset, path):
 @pytest.mark.parametrize(
     ("y", "message"),
     [
-        (pl.Series(range(40)), "Cannot record y"),
+        (pl.Series([[1]] * 40), "Cannot record y"),
         (pd.Series([object()] * 40), "Cannot record y/data/items/0"),
         (pd.Series(pd.period_range("2020", periods=40)), "Cannot record y/data"),
         (pd.Series(["x" * 2**21] * 40, dtype=object), "the limit is 64 MiB"),
         (np.broadcast_to(0.0, (40, 2**40)), "this machine's memory"),
     ],
-    ids=["polars", "objects", "periods", "much text", "many numbers"],
+    ids=["lists", "objects", "periods", "much text", "many numbers"],
 )
 def test_what_cannot_be_saved_writes_nothing(dataset, y, message, path):
     with pytest.raises(ValueError, match=message):

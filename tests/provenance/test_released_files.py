@@ -19,6 +19,7 @@ from sklearn_synth import Recipe, load_dataset
 FOLDER = Path(__file__).parent / "data"
 RELEASES = {1: "0.1.0", 2: "0.2.0"}
 FILES = sorted(FOLDER.glob("format_*.zip"))
+SORTED_PRICES = FOLDER / "format_2_sorted_prices.zip"
 SIZES = (0.6, 0.2, 0.2)
 CORRUPTORS_OF_FORMAT_1 = """
 BlockMasker CategorySwapper DistractorFeatures GaussianNoise LabelFlipper MARMasker
@@ -129,12 +130,42 @@ def _registered():
     register_all()
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_a_released_file_loads_and_verifies(path):
-    dataset = load_dataset(path)
-    dataset.verify(tol=1e-5 if "images" in path.stem else 1e-9)
-    assert path.stem.startswith(f"format_{format_of(path)}")
-    assert dataset.versions["sklearn_synth"] == RELEASES[format_of(path)]
+def test_a_file_whose_driver_has_changed_loads_and_says_why_it_fails_to_verify():
+    dataset = load_dataset(SORTED_PRICES)
+    assert (dataset.X.isna() == dataset.masks[0]).all(axis=None)
+    with pytest.raises(ValueError, match=r"default driver has changed .* 0\.2\.0"):
+        dataset.verify()
+    (masker,) = dataset.recipe.corruptors
+    masker.set_params(depends_on="area")  # the changelog's step
+    dataset.verify()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("1_many_classes", True),
+        ("1_series", False),
+        ("2_counts", True),
+        ("2_float_counts", False),
+        ("2_regression", False),
+        ("2_shifted_counts", "by dtype"),
+    ],
+)
+def test_loading_fills_in_how_an_old_file_was_stratified(name, expected):
+    recipe = load_dataset(FOLDER / f"format_{name}.zip").recipe
+    assert recipe.split["stratify"] == expected
+
+
+@pytest.mark.parametrize(
+    "old", [path for path in FILES if path != SORTED_PRICES], ids=lambda path: path.stem
+)
+def test_a_released_file_loads_and_verifies_also_when_saved_again(old, path):
+    dataset = load_dataset(old)
+    dataset.save(path)
+    for loaded in dataset, load_dataset(path):
+        loaded.verify(tol=1e-5 if "images" in old.stem else 1e-9)
+    assert old.stem.startswith(f"format_{format_of(old)}")
+    assert dataset.versions["sklearn_synth"] == RELEASES[format_of(old)]
     assert all(mask.any() for mask in dataset.masks) or dataset.rows is not None
 
 

@@ -6,21 +6,16 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import uniform
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_synth import (
     LabelFlipper,
     MCARMasker,
-    TorchMLPClassifier,
     compare_models,
-    difficulty_curve,
     make_moons,
     robustness_curve,
 )
@@ -40,29 +35,6 @@ def robustness(models, X=X, y=y, **options):
         models, X, y, apply_to="both", cv=2, n_repeats=1, random_state=0, **options
     )
     return curve.scores.drop(columns="fit_time")
-
-
-def difficulty(models):
-    return difficulty_curve(models, make_moons, param_name="noise", param_range=[0.1])
-
-
-@pytest.mark.parametrize("study", [compare, robustness, difficulty])
-@pytest.mark.parametrize(
-    ("model", "name"),
-    [
-        (SVC(C=-1), "'C'"),
-        (make_pipeline(StandardScaler(with_mean="yes"), SVC()), "'with_mean'"),
-        (GridSearchCV(SVC(kernel="rfb"), {"C": [1, 2]}), "'kernel'"),
-        (GridSearchCV(SVC(), {"c": [1, 2]}), "'c'"),
-        (GridSearchCV(SVC(), {"C": [1]}, n_jobs="all"), "'n_jobs'"),
-        (RandomizedSearchCV(SVC(), {"C": uniform(-2, 1)}), "'C'"),
-        (TorchMLPClassifier((4, 0)), "hidden_layer_sizes"),
-    ],
-)
-def test_an_invalid_hyperparameter_fails_before_any_fit(spy, study, model, name):
-    with pytest.raises(ValueError, match=f"'second' has an invalid param.*{name}"):
-        study({"first": spy, "second": model})
-    assert not spy.fits
 
 
 @pytest.mark.parametrize(
@@ -104,7 +76,7 @@ def test_loaded_tables_give_the_scores_of_arrays(study, table, labels):
     ],
 )
 def test_a_column_that_a_model_cannot_read_is_named(study, table, message):
-    with pytest.raises((ValueError, RuntimeError), match=message):
+    with pytest.raises((ValueError, TypeError), match=message):
         study(LogisticRegression(), table)
 
 

@@ -16,7 +16,7 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn_synth import (
     GaussianNoise,
     LabelFlipper,
-    _progress,
+    _parallel,
     compare_models,
     difficulty_curve,
     make_moons,
@@ -178,10 +178,10 @@ class Notebook(io.StringIO):
         (io.StringIO, 0, False),
     ],
 )
-def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
+def test_parallel_shows_for_long_work_in_a_terminal_or_notebook(
     monkeypatch, stream, quiet_seconds, shown
 ):
-    monkeypatch.setattr(_progress, "_QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(_parallel, "_QUIET_SECONDS", quiet_seconds)
     monkeypatch.setattr(sys, "stderr", stream())
     robustness(GaussianNB())
     assert ("/12" in sys.stderr.getvalue()) == shown
@@ -189,7 +189,7 @@ def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
 
 def test_a_program_without_a_console_gets_no_bar(monkeypatch):
     expected = robustness(GaussianNB())
-    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(_parallel, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", None)
     assert_identical(robustness(GaussianNB()), expected)
 

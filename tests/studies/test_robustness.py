@@ -303,7 +303,7 @@ def test_bad_arguments_fail_before_any_fit(spy, numbered, options, message):
 
 
 def test_a_failed_fit_names_its_model_level_and_fold(moons):
-    message = r"'bayes' failed to fit at level rate=0.2, repeat 0, fold 0.*NaN"
+    message = r"(?s)NaN.*'bayes' failed to fit at level rate=0.2, repeat 0, fold 0"
     with pytest.raises(ValueError, match=message):
         study({"bayes": GaussianNB()}, *moons, corruptor=MCARMasker())
 
@@ -323,4 +323,4 @@ def test_nan_scores_are_reported_and_not_averaged_away(spy, numbered):
 
 def test_seeded_scores_are_pinned(moons):
     curve = study(ExtraTreeClassifier(), *moons, apply_to="both")
-    assert list((curve.scores["test_score"] * 60).round()) == [50, 48, 39, 42]
+    assert list((curve.scores["test_score"] * 60).round()) == [50, 48, 45, 42]

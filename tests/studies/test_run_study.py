@@ -63,7 +63,8 @@ def test_the_table_follows_the_grid():
     assert list(result.scores) == [
         *("model", "n_samples", "flips__rate", "repeat", "fold"),
         *("test_precision", "rows", "realized_gaps", "realized_gaps_train"),
-        *("realized_gaps_test", "realized_flips", "fit_time"),
+        *("realized_gaps_test", "realized_gaps_all_cells"),
+        *("realized_flips", "fit_time"),
     ]
     assert result.scores["n_samples"].tolist() == [50, 50, 20, 20]
     assert result.scores["realized_flips"].tolist() == [0.2, 0, 0.2, 0]
@@ -163,7 +164,9 @@ def test_failures_are_recorded_and_the_study_goes_on():
         "metrics": {"depth": lambda run: run.model.get_depth()},
     }
     models = {"bayes": GaussianNB(), "tree": ExtraTreeClassifier()}
-    with pytest.raises(RuntimeError, match="Metric 'depth' failed on model 'bayes' at"):
+    with pytest.raises(
+        AttributeError, match="Metric 'depth' failed on model 'bayes' at"
+    ):
         study(models, **options)
     result = study(models, error_score=np.nan, **options)
     scores = result.scores

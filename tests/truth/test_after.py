@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.base import clone, is_classifier
 
 import sklearn_synth as synth
-from sklearn_synth.corruption._apply import apply_corruptor
+from sklearn_synth.corruption._chains import apply_to_all
 from sklearn_synth.distributions import _integration
 from sklearn_synth.distributions.damage import _damaged, _hidden
 
@@ -173,8 +173,8 @@ def test_calibrated_on_rows_that_the_corruptor_damaged(problem, chain, monkeypat
     monkeypatch.setattr(_damaged, "_MAX_BATCHES", 1)
     monkeypatch.setattr(_integration, "_STANDARD_ERROR", 1e-2)
     clean = truth_of(problem)
-    damaged = apply_corruptor(chain_for(clean, chain), *clean_rows(problem))
-    truth = clean.after(*damaged.corruptors)
+    damaged = apply_to_all(chain_for(clean, chain), *clean_rows(problem))
+    truth = clean.after(*(step.corruptor for step in damaged.steps))
     assert_calibrated(truth, damaged.X, damaged.y, truth.bayes_error_)
 
 

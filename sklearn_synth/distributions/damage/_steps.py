@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 
-class Curve(NamedTuple):
+class Tabulated(NamedTuple):
     """A function of one column, linear between its knots."""
 
     x: np.ndarray
@@ -45,7 +45,7 @@ class Gaps(Step):
     """Cells go missing at a `rate`, or with a chance that their own value sets."""
 
     rate: float
-    by_value: dict[int, Curve] = field(default_factory=dict)
+    by_value: dict[int, Tabulated] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Driven(Step):
     """Other columns set a chance. For a single driver, `chance` is its function."""
 
     drivers: np.ndarray
-    chance: Curve | None
+    chance: Tabulated | None
 
 
 class DrivenGaps(Driven):

@@ -1,1 +1,0 @@
-"""Transformers that damage the features."""

@@ -1,1 +1,0 @@
-"""Samplers that keep a biased choice of the rows."""

@@ -1,1 +1,0 @@
-"""Samplers that damage the target."""
