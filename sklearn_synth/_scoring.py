@@ -123,9 +123,8 @@ class Scorer:
         """Name it as scikit-learn would, with "neg_" before a negated loss."""
         function = self.function or self.scorer
         name = getattr(getattr(function, "func", function), "__name__", "")
-        return ("neg_" if self.sign < 0 else "") + (
-            name if name.isidentifier() else "score"
-        )
+        prefix = "neg_" if self.sign < 0 else ""
+        return prefix + (name if name.isidentifier() else "score")
 
 
 def make_scorers(

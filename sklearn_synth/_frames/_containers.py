@@ -110,18 +110,15 @@ def reading_numbers(X: Any) -> Iterator[None]:
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         raise ValueError("X has masked values. Impute them, or drop their rows.")
     table = FrameTable(X) if is_frame(X) else None
+    is_time = isinstance(X, np.ndarray) and X.dtype.kind in "mM"
     try:
-        if table.has_times() if table else _is_times(X):
+        if is_time or (table and table.has_times()):
             raise ValueError("X holds dates or times. Turn them into numbers first.")
         yield
     except (TypeError, ValueError) as error:
         if table is not None and not table.is_series:
             _check_each_column(table, error)
         raise
-
-
-def _is_times(X: Any) -> bool:
-    return isinstance(X, np.ndarray) and X.dtype.kind in "mM"
 
 
 def _check_each_column(table: FrameTable, error: Exception) -> None:

@@ -124,9 +124,8 @@ class FrameTable(Table):
         return blocks
 
     def copy(self) -> Any:
-        return self._as_given(
-            self.source.copy() if self._is_pandas else self.source.clone()
-        )
+        frame = self.source.copy() if self._is_pandas else self.source.clone()
+        return self._as_given(frame)
 
     def like(self, numbers: np.ndarray) -> Any:
         if self._is_pandas:
@@ -138,11 +137,9 @@ class FrameTable(Table):
         if is_pyarrow_table(self.given):
             columns = [get_pyarrow().array(cells) for _, cells in frame.items()]
             return type(self.given).from_arrays(columns, list(frame.columns))
-        if not self.is_series:
-            return frame
-        return (
-            frame.iloc[:, 0].rename(self.given.name) if self._is_pandas else frame[:, 0]
-        )
+        if self.is_series and self._is_pandas:
+            return frame.iloc[:, 0].rename(self.given.name)
+        return frame.to_series() if self.is_series else frame
 
     def with_gaps(self, columns: np.ndarray, mask: np.ndarray) -> Any:
         """Gaps look as ``read_csv`` gives them, unless the column is nullable."""
@@ -200,9 +197,7 @@ class FrameTable(Table):
             frame = self._join(parts, self.source.columns.append(self._labels(names)))
             return frame if self.is_series else self._as_given(frame)
         added = [*numbers.T, *map(self.source.to_series, copies.tolist())]
-        return self.source.hstack(
-            type(self.source)(dict(zip(names, added, strict=True)))
-        )
+        return self.source.hstack(type(self.source)(added, names, orient="col"))
 
     def _labels(self, names: Sequence[str]) -> pd.Index:
         """Match the existing labels: scikit-learn refuses text beside other types."""

@@ -57,9 +57,7 @@ class Table:
 
     def describe(self, position: int) -> str:
         """Name a column for an error message."""
-        return (
-            f"column {self.names[position]!r}" if self.names else f"column {position}"
-        )
+        return f"column {self.names[position] if self.names else int(position)!r}"
 
     def find(self, key: Any, parameter: str) -> list[int]:
         """Return the positions that a key stands for, as in a ``ColumnTransformer``.
@@ -76,14 +74,9 @@ class Table:
                 "An integer is always a position, and a mask has an entry for each."
             ) from None
         except KeyError as name:
-            raise ValueError(
-                f"`{parameter}` has the name {name}, but "
-                + (
-                    f"the columns of X begin with {self.names[:10]}."
-                    if self.names
-                    else _NO_NAMES
-                )
-            ) from None
+            known = self.names and f"the columns of X begin with {self.names[:10]}."
+            problem = f"`{parameter}` has the name {name}, but {known or _NO_NAMES}"
+            raise ValueError(problem) from None
         if len(positions) == 0:
             raise ValueError(f"`{parameter}`={key!r} selects no column of X.")
         return positions.tolist()
@@ -94,10 +87,9 @@ class Table:
         if block.levels is not None:
             values = pd.Categorical.from_codes(block.values[:, 0], block.levels)
             # Of polars' categories, only those of an Enum have an order.
-            has_order = block.declared and isinstance(self.source, pd.DataFrame)
-            return pd.Series(
-                values, dtype=None if has_order or block.ordered else object
-            )
+            is_pandas = isinstance(self.source, pd.DataFrame)
+            has_order = block.ordered or (block.declared and is_pandas)
+            return pd.Series(values, dtype=None if has_order else object)
         series = pd.Series(block.labels(slice(None)))
         if block.zone:
             return series.dt.tz_localize("UTC").dt.tz_convert(block.zone)

@@ -4,19 +4,39 @@ A corruptor never modifies its input, and returns the kind of container that it 
 It draws from a stream of its own, and at one seed a higher strength does the same
 damage and more. It damages features as a transformer, or the target or the choice of
 rows as a sampler.
+
+A corruptor is a dataclass of its parameters, which gives it the constructor that
+scikit-learn expects: one that stores its arguments and does nothing else.
 """
 
 import re
 import textwrap
 from abc import ABCMeta
+from datetime import date
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_synth._frames import Table, header, read_table
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._validation import RANDOM_STATE
+from sklearn_synth._sklearn import Interval, StrOptions
+from sklearn_synth._validation import RANDOM_STATE, RATE
+
+_COLUMNS = [None, Integral, str, slice, "array-like", callable]
+#: The constraints of the parameters that several corruptors have.
+CONSTRAINTS: dict[str, list[Any]] = {
+    "rate": [RATE],
+    "strength": [Interval(Real, -100, 100, closed="both")],
+    "depends_on": _COLUMNS,
+    "missing_value": [None, Real, str, date, np.datetime64],
+    "plausible": ["boolean"],
+    "columns": _COLUMNS,
+    "apply_to": [StrOptions({"both", "train", "test"})],
+    "random_state": RANDOM_STATE,
+}
 
 
 class Corruptor(BaseEstimator, metaclass=ABCMeta):
@@ -24,9 +44,7 @@ class Corruptor(BaseEstimator, metaclass=ABCMeta):
 
     #: The parameter that a robustness curve varies by default.
     strength_parameter: ClassVar[str]
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "random_state": RANDOM_STATE
-    }
+    _parameter_constraints = CONSTRAINTS
     # This replaces "{common_attributes}" in the docstring of a subclass.
     _common_attributes = """
         seed_ : int

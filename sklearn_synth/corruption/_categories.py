@@ -1,5 +1,6 @@
 """Wrong categories and mistyped text."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import count
 from numbers import Real
@@ -10,6 +11,7 @@ import pandas as pd
 
 from sklearn_synth._frames import Block, Table, is_text, read_array
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._columns import (
     CONTENTS,
     UnsuitableColumn,
@@ -26,6 +28,7 @@ _NEIGHBORS = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class CategorySwapper(ValueCorruptor):
     """Replace random cells with another level of their column.
 
@@ -72,36 +75,24 @@ class CategorySwapper(ValueCorruptor):
     ['red', 'green', 'blue', 'unseen', 'green', 'blue']
     """
 
-    _parameter_constraints = {
-        **ValueCorruptor._parameter_constraints,
-        "unseen": ["boolean"],
-    }
+    rate: float = 0.1
+    _: KW_ONLY
+    unseen: bool = False
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        unseen: bool = False,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.unseen = unseen
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    _parameter_constraints = CONSTRAINTS | {"unseen": ["boolean"]}
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+    def _learn(self, table: Table) -> None:
         takes_numbers = self.columns is not None or table.names is None
         levels_of = partial(self._levels, takes_numbers=takes_numbers)
-        learned = self._learn_each(table, candidates, levels_of, any_text=takes_numbers)
+        learned = self._learn_each(table, levels_of, any_text=takes_numbers)
         self.categories_ = list(learned.values())
         self._choices = {
             position: _unseen_level(levels) if self.unseen else levels
             for position, levels in learned.items()
         }
-        return np.array(list(learned))
 
     def _levels(self, column: Block, takes_numbers: bool) -> np.ndarray:
         if column.kind == "time":
@@ -155,6 +146,7 @@ def _unseen_level(levels: np.ndarray) -> np.ndarray:
     return np.array([next(text for text in texts if text not in taken)], dtype=object)
 
 
+@dataclass(eq=False, repr=False)
 class TypoInjector(ValueCorruptor):
     """Mistype random cells of text.
 
@@ -194,23 +186,16 @@ class TypoInjector(ValueCorruptor):
     ['oslo', 'Bernn', 'Liam', 'rome', 'Kyiv ']
     """
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    rate: float = 0.1
+    _: KW_ONLY
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+    def _learn(self, table: Table) -> None:
         is_numeric_array = table.names is None and "category" not in table.kinds
         check = partial(_check, numbers=self.columns is not None or is_numeric_array)
-        return np.array(list(self._learn_each(table, candidates, check, any_text=True)))
+        self._learn_each(table, check, any_text=True)
 
     def _eligible(self, cells: Block) -> np.ndarray:
         return np.isfinite(cells.numbers())

@@ -8,7 +8,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -78,11 +78,9 @@ class Corrupted:
     @cached_property
     def rows(self) -> np.ndarray:
         """For each row, its position among the clean ones."""
-        return (
-            self.before.rows[self.kept]
-            if self.before
-            else np.arange(count_rows(self.X))
-        )
+        if not self.before:
+            return np.arange(count_rows(self.X))
+        return self.before.rows[self.kept]
 
     @property
     def picks_rows(self) -> bool:
@@ -110,9 +108,7 @@ class Corrupted:
     def y_mask(self) -> np.ndarray:
         """True for the targets that any step changed; all False if there is no y."""
         if not self.before:
-            return np.zeros(
-                np.shape(self.rows if self.y is None else self.y), dtype=bool
-            )
+            return np.zeros(np.shape(self.rows if self.y is None else self.y), bool)
         earlier = self.before.y_mask[self.kept]
         return earlier if self.y is self.before.y else earlier | self._changed_targets()
 
@@ -133,9 +129,7 @@ class Corrupted:
 
 
 def apply_chain(
-    chain: Sequence[Any],
-    *parts: tuple[Any, Any],
-    sides: Sequence[str] | None = None,
+    chain: Sequence[Any], *parts: tuple[Any, Any], sides: Sequence[str] | None = None
 ) -> list[Corrupted]:
     """Fit single corruptors in place, in order, and return each part as they leave it.
 
@@ -153,20 +147,19 @@ def apply_chain(
         uses += separate_seeds(step, train.X, uses)
         own = "train" if is_sampler(step) else getattr(step, "apply_to", "both")
         side = sides[position] if sides else own
-        if not is_sampler(step):
+        transform = partial(_transform, step, position, by_position=bool(sides))
+        if is_sampler(step):
+            if side != "train":
+                tests = [_resample_test(step, position, train, t, side) for t in tests]
+            if side != "test":
+                train = _resample(step, position, train)
+        else:
             if side == "test":
                 _fit_for_test(step, train, tests if sides else [])
             else:
-                train = _transform(step, position, train, bool(sides), is_test=False)
+                train = transform(train, is_test=False)
             if side != "train":
-                tests = [
-                    _transform(step, position, t, bool(sides), True) for t in tests
-                ]
-            continue
-        if side != "train":
-            tests = [_resample_test(step, position, train, t, side) for t in tests]
-        if side != "test":
-            train = _resample(step, position, train)
+                tests = [transform(test, is_test=True) for test in tests]
     return [train, *tests]
 
 
@@ -182,10 +175,9 @@ def apply_to_all(corruptor: Any, X: Any, y: Any = None) -> Corrupted:
 def _transform(
     transformer: Any, position: int, part: Corrupted, by_position: bool, is_test: bool
 ) -> Corrupted:
-    is_ours = isinstance(transformer, Corruptor)
-    keys = (
-        (2 * part.rows + is_test).astype(np.uint64) if by_position and is_ours else None
-    )
+    is_ours, keys = isinstance(transformer, Corruptor), None
+    if by_position and is_ours:
+        keys = (2 * part.rows + is_test).astype(np.uint64)
     X, y = _inputs(transformer, part)
     with _drawing_from(keys, transformer):
         new = transformer.transform(X) if is_test else transformer.fit_transform(X, y)
@@ -236,9 +228,7 @@ def _resample_test(
     sampler with a rate sees all rows, and only the test rows count. One that chooses by
     the features would then miss its rate on drifting data, and first tries them alone.
     """
-    sampler = reseeded(
-        sampler, lambda path, own: derive_seed(resolve_seed(own), "test")
-    )
+    sampler = reseeded(sampler, lambda _, own: derive_seed(resolve_seed(own), "test"))
     if not hasattr(sampler, "rate"):
         return _resample(sampler, position, test)
     is_random = getattr(sampler, "mechanism", "random") in ("random", "uniform")
@@ -270,9 +260,10 @@ def _drawing_from(keys: np.ndarray | None, corruptor: Any) -> Iterator[None]:
     """Have a corruptor of ours draw from a key for each row, if there are `keys`."""
     if keys is not None:
         corruptor._row_keys = keys
-    yield
-    if keys is not None:
-        del corruptor._row_keys
+    try:
+        yield
+    finally:
+        vars(corruptor).pop("_row_keys", None)
 
 
 # A corruptor, its path in a model, the seed that it draws from, and the X that it sees.
@@ -331,8 +322,6 @@ def _overlap(a: Any, X_a: Any, b: Any, X_b: Any) -> bool:
     if {a.apply_to, b.apply_to} == {"train", "test"}:
         return False
     try:
-        return bool(
-            np.isin(clone(a).fit(X_a).columns_, clone(b).fit(X_b).columns_).any()
-        )
+        return bool({*clone(a).fit(X_a).columns_} & {*clone(b).fit(X_b).columns_})
     except (TypeError, ValueError):  # Other steps must transform X first.
         return True

@@ -1,16 +1,12 @@
 """What a corruptor learns from each column, and the errors that name a column."""
 
-from collections.abc import Callable, Iterable, Mapping
-from numbers import Integral
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from sklearn_synth._frames import Block, Table, check_not_misread
 
-T = TypeVar("T")
-
-COLUMNS = [None, Integral, str, slice, "array-like", callable]
 CONTENTS = {
     "boolean": "booleans",
     "category": "text or categories",
@@ -32,39 +28,34 @@ class UnsuitableColumn(Exception):
 def learn_columns(
     table: Table,
     positions: Iterable[int],
-    learn: Callable[[Block], T],
-    *,
-    strict: bool,
+    learn: Callable[[Block], Any],
     failure: str,
-    at_most: int | None = None,
+    strict: bool = False,
     any_text: bool = False,
-) -> dict[int, T]:
+    at_most: int | None = None,
+) -> dict[int, Any]:
     """Return what `learn` finds in each column that it does not call unsuitable.
 
     An unsuitable column is an error if `strict`, as when the user asked for it, or if
     no other is left. `failure` opens the message. Numbers stored as text are always an
     error, unless `any_text`.
     """
-    learned, problems = {}, {}
+    learned, problems = {}, []
     for position in map(int, positions):
         if not any_text:
             check_not_misread(table, position)
         try:
             learned[position] = learn(table.column(position))
         except UnsuitableColumn as problem:
-            problems[position] = str(problem)
+            problems.append(f"{table.describe(position)} {problem}")
         if len(learned) == at_most:
             break
     if not learned or (strict and problems):
-        raise ValueError(f"{failure}: {_explain(table, problems)}")
+        if len(problems) > 3:
+            problems[3:] = [f"and {len(problems) - 3} more"]
+        causes = "; ".join(problems)
+        raise ValueError(f"{failure}: {causes} (n_samples={table.shape[0]}).")
     return learned
-
-
-def _explain(table: Table, problems: Mapping[int, str]) -> str:
-    causes = [f"{table.describe(j)} {why}" for j, why in list(problems.items())[:3]]
-    if len(problems) > 3:
-        causes.append(f"and {len(problems) - 3} more")
-    return f"{'; '.join(causes)} (n_samples={table.shape[0]})."
 
 
 def finite_numbers(column: Block) -> np.ndarray:

@@ -116,10 +116,10 @@ def hash_rows(table: Table) -> np.ndarray:
     return hashes
 
 
-def count_repeats(hashes: np.ndarray) -> int:
-    """Return how many rows equal an earlier one."""
+def has_repeats(hashes: np.ndarray) -> bool:
+    """Tell whether any two rows are equal."""
     ordered = np.sort(hashes)
-    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def smallest_batch(hashes: np.ndarray) -> int:

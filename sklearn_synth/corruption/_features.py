@@ -16,18 +16,12 @@ from sklearn.utils import Tags
 
 from sklearn_synth._frames import Block, Table, for_set_output, read_table
 from sklearn_synth._random import derive_seed, resolve_seed
-from sklearn_synth._sklearn import StrOptions, fit_context, get_output_config
-from sklearn_synth._validation import RATE
+from sklearn_synth._sklearn import fit_context, get_output_config
 from sklearn_synth.corruption._base import Corruptor
-from sklearn_synth.corruption._columns import (
-    COLUMNS,
-    T,
-    UnsuitableColumn,
-    learn_columns,
-)
+from sklearn_synth.corruption._columns import UnsuitableColumn, learn_columns
 from sklearn_synth.corruption._draws import (
     Draws,
-    count_repeats,
+    has_repeats,
     hash_rows,
     smallest_batch,
 )
@@ -36,7 +30,6 @@ from sklearn_synth.corruption._draws import (
 class FeatureCorruptor(TransformerMixin, Corruptor):
     """A transformer whose randomness follows the rows. See `Draws` for how."""
 
-    _parameter_constraints = {**Corruptor._parameter_constraints, "columns": COLUMNS}
     _common_attributes = f"""
         columns_ : ndarray of shape (n_columns,)
             The positions of the columns that it acts on.
@@ -116,9 +109,8 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        """Learn what the mechanism needs, and return the columns it will act on."""
-        return candidates
+    def _learn(self, table: Table) -> None:
+        """Learn what the mechanism needs. This may narrow ``columns_``."""
 
     @abstractmethod
     def _corrupt(self, table: Table, draws: Draws) -> Any:
@@ -128,36 +120,40 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
         return True
 
     def _learn_each(
-        self,
-        table: Table,
-        candidates: np.ndarray,
-        learn: Callable[[Block], T],
-        any_text: bool = False,
-    ) -> dict[int, T]:
-        """Learn column by column. Only a default choice may skip unsuitable ones."""
+        self, table: Table, learn: Callable[[Block], Any], any_text: bool = False
+    ) -> dict[int, Any]:
+        """Learn from each of ``columns_``, and narrow those to the suitable ones.
+
+        Only a default choice may skip a column.
+        """
         strict = self.columns is not None
         what = "all of `columns`" if strict else "any column of X"
         failure = f"{type(self).__name__} cannot act on {what}"
-        learned = learn_columns(
-            table, candidates, learn, strict=strict, failure=failure, any_text=any_text
-        )
+        learned = learn_columns(table, self.columns_, learn, failure, strict, any_text)
         self._kinds.update((j, table.kinds[j]) for j in learned)
+        self.columns_: np.ndarray = np.array(list(learned))
         return learned
+
+    def _learn_spreads(self, table: Table, learn: Callable[[Block], Any]) -> np.ndarray:
+        """Learn a centre and a scale, as two rows with 0 for the columns left alone."""
+        spreads, learned = np.zeros((2, table.shape[1])), self._learn_each(table, learn)
+        spreads[:, self.columns_] = np.transpose(list(learned.values()))
+        return spreads
 
     def _fit(self, X: Any) -> tuple[Table, np.ndarray]:
         self.__dict__.pop("distinct_rows_", None)  # A failed fit leaves nothing usable.
         table = self._read(X, reset=True)
         self.seed_ = resolve_seed(self.random_state)
         self._stream_seed = derive_seed(self.seed_, type(self).__name__)
-        self._kinds = {}
-        self.columns_ = self._learn(table, self._candidates(table))
+        self.columns_, self._kinds = self._candidates(table), {}
+        self._learn(table)
         if not any(tile.observed().any() for tile in table.tiles(self.columns_)):
             raise ValueError(
                 f"{type(self).__name__} has nothing to corrupt: every cell is missing "
                 f"in {table.describe(self.columns_[0])} and in any other chosen column."
             )
         hashes = hash_rows(table)
-        self.distinct_rows_ = count_repeats(hashes) == 0
+        self.distinct_rows_ = not has_repeats(hashes)
         self._smallest_batch = 1 if self.distinct_rows_ else smallest_batch(hashes)
         return table, hashes
 
@@ -188,7 +184,7 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
                 "them afterwards."
             )
         hashes = hash_rows(table)
-        return self._draws(hashes, self.distinct_rows_ and count_repeats(hashes) > 0)
+        return self._draws(hashes, self.distinct_rows_ and has_repeats(hashes))
 
     def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
         if self.distinct_rows_:
@@ -205,10 +201,6 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
 class CellCorruptor(OneToOneFeatureMixin, FeatureCorruptor):
     """A corruptor that can act on one side only, and say which cells it changes."""
 
-    _parameter_constraints = {
-        **FeatureCorruptor._parameter_constraints,
-        "apply_to": [StrOptions({"both", "train", "test"})],
-    }
     apply_to: str
 
     def get_mask(self, X: Any) -> np.ndarray:
@@ -257,7 +249,6 @@ class RateCorruptor(CellCorruptor):
     """A corruptor that changes a share of the cells."""
 
     strength_parameter = "rate"
-    _parameter_constraints = {**CellCorruptor._parameter_constraints, "rate": [RATE]}
     rate: float
 
     def realized_rate(self, X: Any) -> float:

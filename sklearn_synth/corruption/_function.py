@@ -1,6 +1,7 @@
 """A corruptor made of a user's function."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 
 from sklearn_synth._frames import Block, Table, is_text, read_array, read_table
 from sklearn_synth._random import RandomStateLike
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._columns import CONTENTS, UnsuitableColumn
 from sklearn_synth.corruption._draws import Draws
 from sklearn_synth.corruption._features import ValueCorruptor
 
 
+@dataclass(eq=False, repr=False)
 class FunctionCorruptor(ValueCorruptor):
     """Change random cells with a function of your own.
 
@@ -54,28 +57,17 @@ class FunctionCorruptor(ValueCorruptor):
     [20, 30, 40, 50]
     """
 
-    _parameter_constraints = {
-        **ValueCorruptor._parameter_constraints,
-        "func": [callable],
-    }
+    func: Callable[[np.ndarray, np.random.Generator], Any]
+    rate: float = 1.0
+    columns: Any = None
+    _: KW_ONLY
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        func: Callable[[np.ndarray, np.random.Generator], Any],
-        rate: float = 1.0,
-        columns: Any = None,
-        *,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.func = func
-        self.rate = rate
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    _parameter_constraints = CONSTRAINTS | {"func": [callable]}
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        return np.array(list(self._learn_each(table, candidates, _flat, any_text=True)))
+    def _learn(self, table: Table) -> None:
+        self._learn_each(table, _flat, any_text=True)
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
         # In the order of their draws, the cells of a lower rate come first. With its

@@ -1,5 +1,6 @@
 """Label noise: uniform, near the boundary, by the features, or by a matrix."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn_synth._random import RandomStateLike
 from sklearn_synth._shares import apportion, check_numbers, check_shares
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import RATE, check_size
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._geometry import distances_from_boundary, standardize
 from sklearn_synth.corruption._ranks import Ranking
 from sklearn_synth.corruption._samplers import (
@@ -30,6 +32,7 @@ _BOUNDARY_PREFERENCE = 10
 _STRENGTH = 1.5
 
 
+@dataclass(eq=False, repr=False)
 class LabelFlipper(TargetCorruptor):
     """Change an exact share of the labels, each to another class.
 
@@ -112,25 +115,17 @@ class LabelFlipper(TargetCorruptor):
            [0. , 1. ]])
     """
 
-    _parameter_constraints = {
-        **TargetCorruptor._parameter_constraints,
+    rate: float | None = None
+    _: KW_ONLY
+    mechanism: str = "uniform"
+    transition_matrix: ArrayLike | None = None
+    random_state: RandomStateLike = None
+
+    _parameter_constraints = CONSTRAINTS | {
         "rate": [RATE, None],
         "mechanism": [StrOptions({"uniform", "boundary", "instance"})],
         "transition_matrix": ["array-like", None],
     }
-
-    def __init__(
-        self,
-        rate: float | None = None,
-        *,
-        mechanism: str = "uniform",
-        transition_matrix: ArrayLike | None = None,
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.mechanism = mechanism
-        self.transition_matrix = transition_matrix
-        self.random_state = random_state
 
     @property
     def _rate(self) -> float:
@@ -167,7 +162,10 @@ class LabelFlipper(TargetCorruptor):
         elif self.mechanism == "boundary":
             cells, observed = self._flip_near_boundary(X, codes.reshape(y.shape), rng)
         else:
-            cells, keys = self._pick(X, y.shape, len(classes), rng)
+            if self.mechanism == "instance":
+                cells, keys = self._pick_by_instance(X, y, len(classes), rng)
+            else:
+                cells, keys = _pick_uniformly(y.size, count_of(self._rate, y.size), rng)
             steps = 1 + (keys % (len(classes) - 1)).astype(np.intp)
             observed = (codes[cells] + steps) % len(classes)
         self.classes_, self._flips = classes, (sizes, codes[cells], observed)
@@ -175,21 +173,32 @@ class LabelFlipper(TargetCorruptor):
         flipped[cells], mask[cells] = classes[observed], True
         return flipped, mask
 
-    def _pick(
-        self, X: Any, shape: tuple[int, ...], n_classes: int, rng: np.random.Generator
+    def _pick_by_instance(
+        self, X: Any, y: np.ndarray, n_classes: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cells to flip, and for each a random key to choose its class."""
-        n_cells = shape[0] * shape[1]
-        count = count_of(self._rate, n_cells)
-        if self.mechanism == "instance":
-            self._chances, order = _instance_chances(
-                X, shape, n_classes, self._rate, rng
-            )
-            cells = lowest(order, count)
-            return cells, rng.bit_generator.random_raw(n_cells)[cells]
-        pool, keys = draw_lowest(rng, np.array(count), np.array(n_cells))
-        chosen = lowest(keys, count)  # by their high bits; the low ones stay free
-        return pool[chosen], keys[chosen]
+        """Give each label a chance from its row, and return the cells and their keys.
+
+        At a chance of ``1 - 1 / n_classes`` the true class is no likelier than another.
+        So a rising rate first fills every label's chance up to that cap, and then from
+        there to 1. Labels flip in the order in which their chances pass a uniform
+        number of their own, which is the same for every rate.
+        """
+        parts, n_outputs = standardize(X), y.shape[1]
+        scores = sum(p @ rng.standard_normal((p.shape[1], n_outputs)) for p in parts)
+        # Rounding keeps equal rows equal, whatever the order of the sums.
+        scores = np.round(scores, 9).ravel()
+        ranking, rate, cap = Ranking(scores), self._rate, 1 - 1 / n_classes
+        bins = ranking.bins(scores)
+        low, width = (0, cap) if rate <= cap else (cap, 1 - cap)
+        filled = ranking.chances(min((rate - low) / width, 1), _STRENGTH)
+        self._chances = (low + width * filled)[bins]
+
+        uniform = rng.random(y.size)
+        is_late = uniform >= cap
+        shares = np.where(is_late, (uniform - cap) / (1 - cap), uniform / cap)
+        order = logit(shares) - _STRENGTH * ranking.scores[bins] + 1000 * is_late
+        cells = lowest(order, count_of(rate, y.size))
+        return cells, rng.bit_generator.random_raw(y.size)[cells]
 
     def _matrix(self, classes: np.ndarray) -> np.ndarray:
         if self.rate is not None or self.mechanism != "uniform":
@@ -221,33 +230,11 @@ class LabelFlipper(TargetCorruptor):
         return cells, rivals.ravel()[cells]
 
 
-def _instance_chances(
-    X: Any,
-    shape: tuple[int, ...],
-    n_classes: int,
-    rate: float,
-    rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each label's chance of a flip, and an order in which the labels flip.
-
-    At a chance of ``1 - 1 / n_classes`` the true class is no likelier than another. So
-    a rising rate first fills every label's chance up to that cap, and then from there
-    to 1. The order is that in which the chances pass a uniform number for each label,
-    and is the same for every rate.
-    """
-    parts = standardize(X)
-    projections = sum(p @ rng.standard_normal((p.shape[1], shape[1])) for p in parts)
-    # Rounding keeps equal rows equal, whatever the order of the sums.
-    projections = np.round(projections, 9).ravel()
-    ranking, cap = Ranking(projections), 1 - 1 / n_classes
-    bins = ranking.bins(projections)
-    low, width = (0, cap) if rate <= cap else (cap, 1 - cap)
-    filled = ranking.chances(min((rate - low) / width, 1), _STRENGTH, ranking.counts)
-    uniform = rng.random(len(bins))
-    is_late = uniform >= cap
-    shares = np.where(is_late, (uniform - cap) / (1 - cap), uniform / cap)
-    order = logit(shares) - _STRENGTH * ranking.scores[bins] + 1000 * is_late
-    return (low + width * filled)[bins], order
+def _pick_uniformly(n_cells: int, count: int, rng: np.random.Generator) -> tuple:
+    """Return `count` cells, and a random key for each."""
+    pool, keys = draw_lowest(rng, np.array(count), np.array(n_cells))
+    chosen = lowest(keys, count)  # by their high bits; the low ones stay free
+    return pool[chosen], keys[chosen]
 
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:

@@ -1,8 +1,7 @@
 """Missing values, whose chance depends on nothing, on other columns or on the value."""
 
 from collections.abc import Iterator
-from datetime import date
-from numbers import Real
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,16 @@ import pandas as pd
 from sklearn_synth._frames import Block, Table, is_text, read_array
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import COUNT
-from sklearn_synth.corruption._columns import COLUMNS, CONTENTS, UnsuitableColumn
+from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._columns import CONTENTS, UnsuitableColumn
 from sklearn_synth.corruption._draws import Draws, as_limits
 from sklearn_synth.corruption._features import ValueCorruptor
-from sklearn_synth.corruption._ranks import STRENGTH, ColumnRanking, Drivers
+from sklearn_synth.corruption._ranks import ColumnRanking, Drivers
 
 
 class Masker(ValueCorruptor):
     """A corruptor that removes the cells it picks, or writes a sentinel in them."""
 
-    _parameter_constraints = {
-        **ValueCorruptor._parameter_constraints,
-        "missing_value": [None, Real, str, date, np.datetime64],
-    }
     missing_value: Any = None
     _sentinel: Any = None  # `missing_value` as a block of one cell
 
@@ -50,10 +46,10 @@ class Masker(ValueCorruptor):
         """Return what broadcasts to the chances of the cells in `columns_`."""
         return self.rate
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+    def _learn(self, table: Table) -> None:
         self._sentinel = None
         if pd.isna(self.missing_value):
-            return candidates
+            return
         self._sentinel = sentinel = read_array(np.array([self.missing_value], object))
 
         def check(column: Block) -> None:
@@ -64,8 +60,7 @@ class Masker(ValueCorruptor):
                     f"missing_value={self.missing_value!r}"
                 )
 
-        learned = self._learn_each(table, candidates, check, any_text=is_text(sentinel))
-        return np.array(list(learned))
+        self._learn_each(table, check, any_text=is_text(sentinel))
 
     def _eligible(self, cells: Block) -> np.ndarray:
         """A cell that holds the sentinel is missing already."""
@@ -89,6 +84,7 @@ class Masker(ValueCorruptor):
         return self._sentinel.labels(np.zeros_like(rows))
 
 
+@dataclass(eq=False, repr=False)
 class MCARMasker(Masker):
     """Remove cells completely at random.
 
@@ -136,22 +132,15 @@ class MCARMasker(Masker):
     0.3333333333333333
     """
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        missing_value: Any = None,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.missing_value = missing_value
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    rate: float = 0.1
+    _: KW_ONLY
+    missing_value: Any = None
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
 
+@dataclass(eq=False, repr=False)
 class BlockMasker(Masker):
     """Remove runs of consecutive rows, as when a sensor fails for a while.
 
@@ -198,28 +187,19 @@ class BlockMasker(Masker):
     array([ 0.,  1.,  2.,  3., nan, nan, nan,  7.,  8.,  9., 10., 11.])
     """
 
+    rate: float = 0.1
+    _: KW_ONLY
+    block_length: int = 10
+    missing_value: Any = None
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
+
     expected_failed_checks = {
         "check_methods_sample_order_invariance": "An outage is a run of rows.",
         "check_methods_subset_invariance": "An outage is a run of rows.",
     }
-    _parameter_constraints = {**Masker._parameter_constraints, "block_length": [COUNT]}
-
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        block_length: int = 10,
-        missing_value: Any = None,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.block_length = block_length
-        self.missing_value = missing_value
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    _parameter_constraints = CONSTRAINTS | {"block_length": [COUNT]}
 
     def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
         return Draws.by_batch(hashes, self._stream_seed)
@@ -237,6 +217,7 @@ class BlockMasker(Masker):
             yield tile, draws.below(starts, tile.positions, float(self.rate))
 
 
+@dataclass(eq=False, repr=False)
 class MARMasker(Masker):
     """Remove cells at random, with a chance that depends on other columns.
 
@@ -293,44 +274,28 @@ class MARMasker(Masker):
     {'a': 0.04, 'b': 0.36}
     """
 
-    _parameter_constraints = {
-        **Masker._parameter_constraints,
-        "depends_on": COLUMNS,
-        "strength": [STRENGTH],
-    }
+    rate: float = 0.1
+    _: KW_ONLY
+    depends_on: Any = None
+    strength: float = 1.5
+    missing_value: Any = None
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        depends_on: Any = None,
-        strength: float = 1.5,
-        missing_value: Any = None,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.depends_on = depends_on
-        self.strength = strength
-        self.missing_value = missing_value
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
-
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        self._drivers = self._learn_drivers(table, candidates)
+    def _learn(self, table: Table) -> None:
+        self._drivers = self._learn_drivers(table)
         self._kinds.update(self._drivers.kinds)
         self.drivers_ = self._drivers.positions
-        columns = np.setdiff1d(candidates, self.drivers_)
-        if len(columns) == 0:
+        self.columns_ = np.setdiff1d(self.columns_, self.drivers_)
+        if len(self.columns_) == 0:
             raise ValueError(
                 "MARMasker has no column to mask, since drivers are never masked and "
                 f"`depends_on` takes them all (n_features={table.shape[1]})."
             )
-        columns = super()._learn(table, columns)
+        super()._learn(table)
         ranking = self._drivers.ranking
-        n_bins, eligible = len(ranking.scores), self._eligible_per_row(table, columns)
+        n_bins, eligible = len(ranking.scores), self._eligible_per_row(table)
         weights = np.bincount(self._drivers.bins(table), eligible, n_bins)[:n_bins]
         if np.count_nonzero(weights) < 2:
             raise ValueError(
@@ -338,10 +303,9 @@ class MARMasker(Masker):
                 "that have cells to mask do not differ in it, or every cell is missing."
             )
         self._bin_chances = ranking.chances(self.rate, self.strength, weights)
-        return columns
 
-    def _learn_drivers(self, table: Table, candidates: np.ndarray) -> Drivers:
-        named = candidates[:0] if self.columns is None else candidates
+    def _learn_drivers(self, table: Table) -> Drivers:
+        named = self.columns_[:0] if self.columns is None else self.columns_
         free = np.setdiff1d(np.arange(table.shape[1]), named)
         if len(free) == 0 and self.depends_on is None:
             raise ValueError(
@@ -356,9 +320,9 @@ class MARMasker(Masker):
             )
         return drivers
 
-    def _eligible_per_row(self, table: Table, columns: np.ndarray) -> np.ndarray:
-        counts = np.full(table.shape[0], float(len(columns)))
-        for tile in table.tiles(columns):
+    def _eligible_per_row(self, table: Table) -> np.ndarray:
+        counts = np.full(table.shape[0], float(len(self.columns_)))
+        for tile in table.tiles(self.columns_):
             if not (eligible := self._eligible(tile)).all():
                 counts[tile.rows] -= np.count_nonzero(~eligible, axis=1)
         return counts
@@ -372,6 +336,7 @@ class MARMasker(Masker):
             yield tile, draws.bits(tile.rows, tile.positions) <= limits[tile.rows]
 
 
+@dataclass(eq=False, repr=False)
 class MNARMasker(Masker):
     """Remove cells with a chance that grows with their own value.
 
@@ -418,28 +383,17 @@ class MNARMasker(Masker):
     (50, 40)
     """
 
-    _parameter_constraints = {**Masker._parameter_constraints, "strength": [STRENGTH]}
+    rate: float = 0.1
+    _: KW_ONLY
+    strength: float = 1.5
+    missing_value: Any = None
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        strength: float = 1.5,
-        missing_value: Any = None,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.strength = strength
-        self.missing_value = missing_value
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
-
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        candidates = super()._learn(table, candidates)
-        self._rankings = self._learn_each(table, candidates, _rank_ordered)
+    def _learn(self, table: Table) -> None:
+        super()._learn(table)
+        self._rankings = self._learn_each(table, _rank_ordered)
         # Columns without ties or gaps all have the same bins, so one solution serves.
         solved: dict[bytes, np.ndarray] = {}
         self._bin_chances = {}
@@ -453,7 +407,6 @@ class MNARMasker(Masker):
             if key not in solved:
                 solved[key] = column.ranking.chances(self.rate, self.strength, weights)
             self._bin_chances[position] = solved[key]
-        return np.array(list(self._rankings))
 
     def _chances(self, table: Table) -> np.ndarray:
         bins = {j: rank.bins(table.column(j)) for j, rank in self._rankings.items()}

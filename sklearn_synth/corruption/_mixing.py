@@ -1,6 +1,8 @@
 """Corruptors that lose no information: they append columns, or mix them."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from itertools import count, islice
 from numbers import Integral
 from typing import Any
@@ -12,6 +14,7 @@ from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike, derive_generator
 from sklearn_synth._sklearn import Interval
 from sklearn_synth._validation import RATE, check_size
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._columns import mean_and_std
 from sklearn_synth.corruption._draws import Draws
 from sklearn_synth.corruption._features import CellCorruptor, FeatureCorruptor
@@ -19,6 +22,7 @@ from sklearn_synth.corruption._features import CellCorruptor, FeatureCorruptor
 _HOW_MANY = Interval(Integral, 0, None, closed="left")
 
 
+@dataclass(eq=False, repr=False)
 class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
     """Append columns that carry no new information.
 
@@ -66,28 +70,19 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
     ['noise_0', 'noise_1', 'redundant_0', 'repeated_0']
     """
 
+    n_noise: int = 5
+    _: KW_ONLY
+    n_redundant: int = 0
+    n_repeated: int = 0
+    columns: Any = None
+    random_state: RandomStateLike = None
+
     strength_parameter = "n_noise"
-    _parameter_constraints = {
-        **FeatureCorruptor._parameter_constraints,
+    _parameter_constraints = CONSTRAINTS | {
         "n_noise": [_HOW_MANY],
         "n_redundant": [_HOW_MANY],
         "n_repeated": [_HOW_MANY],
     }
-
-    def __init__(
-        self,
-        n_noise: int = 5,
-        *,
-        n_redundant: int = 0,
-        n_repeated: int = 0,
-        columns: Any = None,
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.n_noise = n_noise
-        self.n_redundant = n_redundant
-        self.n_repeated = n_repeated
-        self.columns = columns
-        self.random_state = random_state
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the names of the input columns, then those of the new ones.
@@ -113,7 +108,7 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
             names += islice((name for name in numbered if name not in taken), n_columns)
         return names
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+    def _learn(self, table: Table) -> None:
         self._counts = {
             "noise": int(self.n_noise),
             "redundant": int(self.n_redundant),
@@ -122,30 +117,24 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         what = "The columns of n_noise, n_redundant and n_repeated"
         # The weights have a row for each column of X.
         check_size(what, max(table.shape), sum(self._counts.values()))
-        learned = self._learn_each(table, candidates, mean_and_std)
-        columns = np.array(list(learned))
-        self._means, self._stds = np.zeros((2, table.shape[1]))
-        self._means[columns], self._stds[columns] = zip(*learned.values(), strict=True)
+        self._means, self._stds = self._learn_spreads(table, mean_and_std)
+        columns, stream = self.columns_, partial(derive_generator, self._stream_seed)
         self.sources_ = np.concatenate(
             [
-                np.resize(self._generator(role).permutation(columns), n_columns)
+                np.resize(stream(role).permutation(columns), n_columns)
                 for role, n_columns in self._counts.items()
             ]
         )
         shape = self._counts["redundant"], table.shape[1]
-        self._weights = self._generator("weights").standard_normal(shape).T
-        self._weights /= self._combine(table, columns).std(axis=0)
+        self._weights = stream("weights").standard_normal(shape).T
+        self._weights /= self._combine(table).std(axis=0)
         self.weights_ = np.zeros_like(self._weights)
         self.weights_[columns] = self._weights[columns] / self._stds[columns, None]
-        return columns
 
-    def _generator(self, purpose: str) -> np.random.Generator:
-        return derive_generator(self._stream_seed, purpose)
-
-    def _combine(self, table: Table, columns: np.ndarray) -> np.ndarray:
+    def _combine(self, table: Table) -> np.ndarray:
         """Return the weighted sums of the standardised columns."""
         sums = np.zeros((table.shape[0], self._counts["redundant"]))
-        for tile in table.tiles(columns) if sums.size else ():
+        for tile in table.tiles(self.columns_) if sums.size else ():
             positions = tile.positions
             scores = (tile.numbers() - self._means[positions]) / self._stds[positions]
             scores[~np.isfinite(scores)] = 0
@@ -155,16 +144,14 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         if len(self.sources_) == 0:
             return table.copy()
-        n_noise = self._counts["noise"]
-        imitated, copied = np.split(
-            self.sources_, [n_noise + self._counts["redundant"]]
-        )
+        n_noise, n_redundant, _ = self._counts.values()
+        imitated, copied = np.split(self.sources_, [n_noise + n_redundant])
         numbers = np.empty((table.shape[0], len(imitated)), order="F")
         if n_noise:
             noise = Block(numbers[:, :n_noise], np.arange(n_noise), "number")
             for tile in noise.tiles():
                 tile.values[...] = draws.normal(tile.rows, tile.positions)
-        numbers[:, n_noise:] = self._combine(table, self.columns_)
+        numbers[:, n_noise:] = self._combine(table)
         numbers *= self._stds[imitated]
         numbers += self._means[imitated]
         dtypes = {block.float_dtype for block in table.select(self.columns_)}
@@ -172,6 +159,7 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         return table.with_appended(numbers, copied, self._new_names(table.names or ()))
 
 
+@dataclass(eq=False, repr=False)
 class RandomRotation(CellCorruptor):
     """Turn the numeric columns, so that each becomes a mixture of all.
 
@@ -214,34 +202,25 @@ class RandomRotation(CellCorruptor):
     True
     """
 
+    amount: float = 1.0
+    _: KW_ONLY
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
+
     strength_parameter = "amount"
-    _parameter_constraints = {**CellCorruptor._parameter_constraints, "amount": [RATE]}
+    _parameter_constraints = CONSTRAINTS | {"amount": [RATE]}
 
-    def __init__(
-        self,
-        amount: float = 1.0,
-        *,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.amount = amount
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
-
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        learned = self._learn_each(table, candidates, mean_and_std)
-        columns = np.array(list(learned))
+    def _learn(self, table: Table) -> None:
+        spreads, columns = self._learn_spreads(table, mean_and_std), self.columns_
         if len(columns) == 1:
             raise ValueError(
                 "RandomRotation needs two numeric columns that vary, but has only "
                 f"{table.describe(columns[0])} (n_features={table.shape[1]})."
             )
-        self.center_, self.scale_ = np.array(list(learned.values())).T
+        self.center_, self.scale_ = spreads[:, columns]
         rng = derive_generator(self._stream_seed, "rotation")
         self.rotation_ = _part_of(_draw_rotation(len(columns), rng), float(self.amount))
-        return columns
 
     def _draws_for(self, table: Table, hashes: np.ndarray | None = None) -> Draws:
         return Draws(np.empty(0, dtype=np.uint64))  # Nothing is drawn for the rows.
@@ -264,7 +243,8 @@ def _draw_rotation(size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw uniformly, by the QR method of Mezzadri (2007)."""
     rotation, triangle = np.linalg.qr(rng.standard_normal((size, size)))
     rotation *= np.sign(np.diag(triangle))
-    rotation[:, 0] *= np.linalg.slogdet(rotation).sign  # A mirror image has no part.
+    # Force a determinant of +1: a reflection has no fractional power.
+    rotation[:, 0] *= np.linalg.slogdet(rotation).sign
     return rotation
 
 

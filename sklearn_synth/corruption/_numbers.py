@@ -1,6 +1,7 @@
 """Wrong numbers: all of them moved a little, a few moved far, or in another unit."""
 
 from abc import abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from sklearn_synth._frames import Block, Table, is_flag, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, NON_NEGATIVE, POSITIVE
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._columns import (
     UnsuitableColumn,
     finite_numbers,
@@ -31,20 +33,16 @@ _TIME_LIMIT = 2**63 // 1000
 class NumberCorruptor(CellCorruptor):
     """A corruptor that computes new values for finite numbers."""
 
-    _parameter_constraints = {
-        **CellCorruptor._parameter_constraints,
-        "plausible": ["boolean"],
-    }
     plausible: bool = False
 
     @abstractmethod
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
         """Return the tile's new values; gaps and infinities stay what they are."""
 
-    def _learn_limits(self, table: Table, columns: np.ndarray) -> None:
+    def _learn_limits(self, table: Table) -> None:
         """Find the columns that are whole, never negative, and only 0 or 1."""
         self._whole, self._amounts, self._flags = np.zeros((3, table.shape[1]), bool)
-        for j in columns.tolist() if self.plausible else ():
+        for j in self.columns_.tolist() if self.plausible else ():
             values = finite_numbers(table.column(j))
             self._whole[j] = (values == values.round()).all()
             self._amounts[j] = values.min() >= 0
@@ -95,6 +93,7 @@ class NumberCorruptor(CellCorruptor):
                 )
 
 
+@dataclass(eq=False, repr=False)
 class GaussianNoise(NumberCorruptor):
     """Add independent normal noise to numbers: ``X + scale * Z``.
 
@@ -143,47 +142,25 @@ class GaussianNoise(NumberCorruptor):
     array([ 0.1, 10. ])
     """
 
+    scale: float = 0.1
+    _: KW_ONLY
+    relative: bool = False
+    plausible: bool = False
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
+
     strength_parameter = "scale"
-    _parameter_constraints = {
-        **NumberCorruptor._parameter_constraints,
+    _parameter_constraints = CONSTRAINTS | {
         "scale": [NON_NEGATIVE],
         "relative": ["boolean"],
     }
 
-    def __init__(
-        self,
-        scale: float = 0.1,
-        *,
-        relative: bool = False,
-        plausible: bool = False,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.scale = scale
-        self.relative = relative
-        self.plausible = plausible
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
-
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        units = self._learn_each(table, candidates, self._unit)
-        columns = np.array(list(units))
-        self.scale_ = np.zeros(table.shape[1])
-        self.scale_[columns] = [float(self.scale) * unit for unit in units.values()]
+    def _learn(self, table: Table) -> None:
+        learn = mean_and_std if self.relative else _own_units
+        self.scale_ = float(self.scale) * self._learn_spreads(table, learn)[1]
         self._check_precision(table, self.scale_)
-        self._learn_limits(table, columns)
-        return columns
-
-    def _unit(self, column: Block) -> float:
-        if self.relative:
-            return mean_and_std(column)[1]
-        # A finite number is nearly always at the top, which spares reading the rest.
-        top = column.cut(slice(1), slice(None))
-        if column.kind != "number" or not np.isfinite(top.numbers()[0, 0]):
-            finite_numbers(column)
-        return 1.0
+        self._learn_limits(table)
 
     def _move(self, tile: Block, draws: Draws) -> np.ndarray:
         old, moved = tile.numbers(), draws.normal(tile.rows, tile.positions)
@@ -202,6 +179,16 @@ class GaussianNoise(NumberCorruptor):
         return moved
 
 
+def _own_units(column: Block) -> tuple[float, float]:
+    """Check that a column holds numbers, and give it a centre of 0 and a scale of 1."""
+    # A finite number is nearly always at the top, which spares reading the rest.
+    top = column.cut(slice(1), slice(None))
+    if column.kind != "number" or not np.isfinite(top.numbers()[0, 0]):
+        finite_numbers(column)
+    return 0.0, 1.0
+
+
+@dataclass(eq=False, repr=False)
 class OutlierInjector(NumberCorruptor, RateCorruptor):
     """Move random cells far out.
 
@@ -253,39 +240,20 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
     array([  0., -36.,   2.,  43.,   4.,  42.,   6.,   7.,   8.,   9.])
     """
 
-    _parameter_constraints = {
-        **NumberCorruptor._parameter_constraints,
-        **RateCorruptor._parameter_constraints,
-        "magnitude": [POSITIVE],
-    }
+    rate: float = 0.05
+    _: KW_ONLY
+    magnitude: float = 10.0
+    plausible: bool = False
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        rate: float = 0.05,
-        *,
-        magnitude: float = 10.0,
-        plausible: bool = False,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.magnitude = magnitude
-        self.plausible = plausible
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
+    _parameter_constraints = CONSTRAINTS | {"magnitude": [POSITIVE]}
 
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
-        learned = self._learn_each(table, candidates, self._center_and_scale)
-        columns = np.array(list(learned))
-        self.center_, self.scale_ = np.zeros((2, table.shape[1]))
-        self.center_[columns], self.scale_[columns] = zip(
-            *learned.values(), strict=True
-        )
+    def _learn(self, table: Table) -> None:
+        self.center_, self.scale_ = self._learn_spreads(table, self._center_and_scale)
         self._check_precision(table, float(self.magnitude) * self.scale_)
-        self._learn_limits(table, columns)
-        return columns
+        self._learn_limits(table)
 
     def _center_and_scale(self, column: Block) -> tuple[float, float]:
         numbers = varying_numbers(column)
@@ -312,6 +280,7 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         return moved
 
 
+@dataclass(eq=False, repr=False)
 class UnitError(ValueCorruptor):
     """Give random cells in another unit: ``value * factor + offset``.
 
@@ -355,37 +324,26 @@ class UnitError(ValueCorruptor):
     [29, 1]
     """
 
-    _parameter_constraints = {
-        **ValueCorruptor._parameter_constraints,
+    rate: float = 0.1
+    factor: float | None = None
+    offset: Any = None
+    _: KW_ONLY
+    columns: Any = None
+    apply_to: str = "both"
+    random_state: RandomStateLike = None
+
+    _parameter_constraints = CONSTRAINTS | {
         "factor": [FINITE, None],
         "offset": [np.timedelta64, timedelta, str, FINITE, None],
     }
 
-    def __init__(
-        self,
-        rate: float = 0.1,
-        factor: float | None = None,
-        offset: Any = None,
-        *,
-        columns: Any = None,
-        apply_to: str = "both",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.factor = factor
-        self.offset = offset
-        self.columns = columns
-        self.apply_to = apply_to
-        self.random_state = random_state
-
-    def _learn(self, table: Table, candidates: np.ndarray) -> np.ndarray:
+    def _learn(self, table: Table) -> None:
         self._shifts_times = isinstance(self.offset, np.timedelta64 | timedelta | str)
         offset = 0 if self.offset is None else self.offset
         self._offset = _microseconds(offset) if self._shifts_times else float(offset)
         factor = 1000 if self.offset is None else 1
         self._factor = float(factor if self.factor is None else self.factor)
-        learned = self._learn_each(table, candidates, self._check, self._shifts_times)
-        return np.array(list(learned))
+        self._learn_each(table, self._check, any_text=self._shifts_times)
 
     def _check(self, column: Block) -> None:
         if self._shifts_times:
@@ -409,9 +367,7 @@ class UnitError(ValueCorruptor):
         if self._shifts_times:
             written = read_table(result)
             for j, (rows, _) in changes.items():
-                if np.array_equal(
-                    *(t.column(j).values[rows] for t in (written, table))
-                ):
+                if (written.column(j).values == table.column(j).values)[rows].all():
                     raise ValueError(
                         f"offset={self.offset!r} is finer than {table.describe(j)} can "
                         "hold. Give a longer one, or leave the column out of `columns`."

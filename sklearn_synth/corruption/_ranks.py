@@ -4,7 +4,6 @@ Ranks make a strength mean the same on any scale, and on heavy tails and ties to
 """
 
 from collections.abc import Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,11 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from sklearn_synth._frames import Block, Table, holds_dates, is_identifier, is_key_name
-from sklearn_synth._sklearn import Interval
 from sklearn_synth.corruption._columns import (
     UnsuitableColumn,
     learn_columns,
     observed_levels,
 )
-
-STRENGTH = Interval(Real, -100, 100, closed="both")
 
 # Ranks are kept to this many steps, so a fitted corruptor stays small.
 _N_STEPS = 128
@@ -57,19 +53,20 @@ class Ranking:
     def bins(self, numbers: np.ndarray) -> np.ndarray:
         return self._cuts.searchsorted(numbers)
 
-    def chances(self, rate: float, strength: float, weights: np.ndarray) -> np.ndarray:
+    def chances(self, rate: float, strength: float, weights: Any = None) -> np.ndarray:
         """Return a logistic chance for each bin, with `rate` as the weighted mean.
 
         The bin of NaN gets `rate` itself.
         """
         return np.append(expit(self.log_odds(rate, strength, weights)[:-1]), rate)
 
-    def log_odds(self, rate: float, strength: float, weights: np.ndarray) -> np.ndarray:
+    def log_odds(self, rate: float, strength: float, weights: Any = None) -> np.ndarray:
         """Return the log-odds of `chances`, which still differ where those reach 1."""
         overall = logit(float(rate))
         if min(rate, 1 - rate) < 1e-12:  # Finer than any draw, and than the solver.
             return np.full(len(self.scores) + 1, overall)
         log_odds = overall + float(strength) * self.scores
+        weights = self.counts if weights is None else weights
         shares = weights / weights.sum()
         reach = 2 * abs(float(strength)) + 1  # No score is as large as 2.
         shift = brentq(lambda s: shares @ expit(log_odds + s) - rate, -reach, reach)
@@ -111,18 +108,15 @@ class Drivers:
     def __init__(
         self, table: Table, depends_on: Any, candidates: np.ndarray, owner: str
     ) -> None:
-        named = depends_on is not None
-        problem = "cannot depend on all of `depends_on`" if named else "finds no driver"
-        self._columns = learn_columns(
-            table,
-            np.unique(table.find(depends_on, "depends_on"))
-            if named
-            else _measurements_first(table, candidates),
-            ColumnRanking,
-            strict=named,
-            failure=f"{owner} {problem}",
-            at_most=None if named else 1,
-        )
+        if depends_on is None:
+            order = _measurements_first(table, candidates)
+            failure = f"{owner} finds no driver"
+            found = learn_columns(table, order, ColumnRanking, failure, at_most=1)
+        else:
+            named = np.unique(table.find(depends_on, "depends_on"))
+            failure = f"{owner} cannot depend on all of `depends_on`"
+            found = learn_columns(table, named, ColumnRanking, failure, strict=True)
+        self._columns = found
         self.positions = np.array(list(self._columns))
         self.kinds = {j: table.kinds[j] for j in self._columns}
         self.description = ", ".join(map(table.describe, self.positions[:5]))

@@ -1,5 +1,6 @@
 """Gross errors in a regression target."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn_synth._frames import Table, check_not_misread, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import FINITE
+from sklearn_synth.corruption._base import CONSTRAINTS
 from sklearn_synth.corruption._columns import CONTENTS, robust_std
 from sklearn_synth.corruption._geometry import distances_from_center, standardize
 from sklearn_synth.corruption._samplers import TargetCorruptor, count_of, lowest
@@ -16,6 +18,7 @@ from sklearn_synth.corruption._samplers import TargetCorruptor, count_of, lowest
 _AUTO_DEVIATIONS = 10
 
 
+@dataclass(eq=False, repr=False)
 class ResponseContaminator(TargetCorruptor):
     """Shift an exact share of the responses, as gross errors would.
 
@@ -74,27 +77,18 @@ class ResponseContaminator(TargetCorruptor):
     array([50.,  1.,  2.,  3.,  4.,  5.,  6.,  7.,  8., 59.])
     """
 
-    _parameter_constraints = {
-        **TargetCorruptor._parameter_constraints,
+    rate: float = 0.1
+    _: KW_ONLY
+    shift: str | float | ArrayLike = "auto"
+    symmetric: bool = False
+    mechanism: str = "random"
+    random_state: RandomStateLike = None
+
+    _parameter_constraints = CONSTRAINTS | {
         "shift": [StrOptions({"auto"}), FINITE, "array-like"],
         "symmetric": ["boolean"],
         "mechanism": [StrOptions({"random", "leverage"})],
     }
-
-    def __init__(
-        self,
-        rate: float = 0.1,
-        *,
-        shift: str | float | ArrayLike = "auto",
-        symmetric: bool = False,
-        mechanism: str = "random",
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.rate = rate
-        self.shift = shift
-        self.symmetric = symmetric
-        self.mechanism = mechanism
-        self.random_state = random_state
 
     def _corrupt(
         self, X: Any, y: np.ndarray, rng: np.random.Generator

@@ -20,11 +20,9 @@ from sklearn_synth._frames import (
     is_frame,
     read_table,
     read_target,
-    take_rows,
 )
 from sklearn_synth._random import derive_generator, resolve_seed
 from sklearn_synth._sklearn import fit_context
-from sklearn_synth._validation import RATE
 from sklearn_synth.corruption._base import Corruptor
 
 
@@ -110,7 +108,6 @@ class TargetCorruptor(Sampler):
     """Checks and containers for a subclass that writes `_corrupt`."""
 
     strength_parameter = "rate"
-    _parameter_constraints = {**Sampler._parameter_constraints, "rate": [RATE]}
     _effect, _record = "changes y", "mask_"
 
     @abstractmethod
@@ -148,25 +145,6 @@ class TargetCorruptor(Sampler):
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
-
-
-class RowCorruptor(Sampler):
-    """Checks and containers for a subclass that writes `_keep`."""
-
-    _effect, _record = "drops rows", "sample_indices_"
-    _common_attributes = f"""
-        sample_indices_ : ndarray of shape (n_samples_new,)
-            The positions of the rows that were kept, ascending.\
-{Sampler._common_attributes}"""
-
-    @abstractmethod
-    def _keep(self, X: Any, y: Any, rng: np.random.Generator) -> np.ndarray:
-        """Return the positions of the rows to keep, each once."""
-
-    def _resample(self, X: Any, y: Any, rng: np.random.Generator) -> tuple[Any, Any]:
-        check_consistent_length(X, y)
-        self.sample_indices_ = rows = np.sort(self._keep(X, y, rng))
-        return take_rows(X, rows), take_rows(y, rows)
 
 
 def count_of(rate: float, n_cells: int) -> int:
@@ -212,9 +190,7 @@ def lowest_in_groups(
     pool = pool[np.argsort(groups, kind="stable")]
     found = np.bincount(groups, minlength=len(sizes))
     starts = found.cumsum() - found
-    return np.concatenate(
-        [pool[i : i + n] for i, n in zip(starts, counts, strict=True)]
-    )
+    return pool[np.arange(len(pool)) < np.repeat(starts + counts, found)]
 
 
 def encode_labels(

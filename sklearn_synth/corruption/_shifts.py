@@ -1,6 +1,8 @@
 """Biased samples: other features under the same mechanism, or other class shares."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any
 
@@ -8,15 +10,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length
 
-from sklearn_synth._frames import read_target
+from sklearn_synth._frames import read_target, take_rows
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._shares import apportion, check_shares
 from sklearn_synth._sklearn import Interval, StrOptions
-from sklearn_synth.corruption._columns import COLUMNS
-from sklearn_synth.corruption._ranks import STRENGTH, Drivers
+from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._ranks import Drivers
 from sklearn_synth.corruption._samplers import (
-    RowCorruptor,
+    Sampler,
     count_of,
     encode_labels,
     lowest,
@@ -24,6 +27,26 @@ from sklearn_synth.corruption._samplers import (
 )
 
 
+class RowCorruptor(Sampler):
+    """Checks and containers for a subclass that writes `_keep`."""
+
+    _effect, _record = "drops rows", "sample_indices_"
+    _common_attributes = f"""
+        sample_indices_ : ndarray of shape (n_samples_new,)
+            The positions of the rows that were kept, ascending.\
+{Sampler._common_attributes}"""
+
+    @abstractmethod
+    def _keep(self, X: Any, y: Any, rng: np.random.Generator) -> np.ndarray:
+        """Return the positions of the rows to keep, each once."""
+
+    def _resample(self, X: Any, y: Any, rng: np.random.Generator) -> tuple[Any, Any]:
+        check_consistent_length(X, y)
+        self.sample_indices_ = rows = np.sort(self._keep(X, y, rng))
+        return take_rows(X, rows), take_rows(y, rows)
+
+
+@dataclass(eq=False, repr=False)
 class CovariateShift(RowCorruptor):
     """Keep a share of the rows, with a chance that depends on their features.
 
@@ -67,26 +90,16 @@ class CovariateShift(RowCorruptor):
     array([0.2, 1. , 1.8])
     """
 
-    strength_parameter = "strength"
-    _parameter_constraints = {
-        **RowCorruptor._parameter_constraints,
-        "strength": [STRENGTH],
-        "depends_on": COLUMNS,
-        "keep": [Interval(Real, 0, 1, closed="right")],
-    }
+    strength: float = 1.5
+    depends_on: Any = None
+    keep: float = 0.5
+    _: KW_ONLY
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self,
-        strength: float = 1.5,
-        depends_on: Any = None,
-        keep: float = 0.5,
-        *,
-        random_state: RandomStateLike = None,
-    ) -> None:
-        self.strength = strength
-        self.depends_on = depends_on
-        self.keep = keep
-        self.random_state = random_state
+    strength_parameter = "strength"
+    _parameter_constraints = CONSTRAINTS | {
+        "keep": [Interval(Real, 0, 1, closed="right")]
+    }
 
     def density_ratio(self, X: Any) -> np.ndarray:
         """Return the density of the kept rows over that of all rows.
@@ -113,7 +126,7 @@ class CovariateShift(RowCorruptor):
         if (count := count_of(self.keep, n_rows)) == 0:
             raise ValueError(f"keep={self.keep} leaves none of the {n_rows} rows.")
         ranking = self._drivers.ranking
-        log_odds = ranking.log_odds(self.keep, self.strength, ranking.counts)
+        log_odds = ranking.log_odds(self.keep, self.strength)
         self._ratios = expit(log_odds) / self.keep
         # Pareto sampling (Rosén, 1997): a fixed number of rows, each at its chance.
         keys = rng.logistic(size=n_rows) - log_odds[self._drivers.bins(table)]
@@ -125,6 +138,7 @@ class CovariateShift(RowCorruptor):
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class LabelShift(RowCorruptor):
     """Drop random rows of each class, until the classes have the given shares.
 
@@ -161,17 +175,14 @@ class LabelShift(RowCorruptor):
     array([100,  25])
     """
 
-    strength_parameter = "priors"
-    _parameter_constraints = {
-        **RowCorruptor._parameter_constraints,
-        "priors": [StrOptions({"balanced"}), Mapping, "array-like"],
-    }
+    priors: Any = "balanced"
+    _: KW_ONLY
+    random_state: RandomStateLike = None
 
-    def __init__(
-        self, priors: Any = "balanced", *, random_state: RandomStateLike = None
-    ) -> None:
-        self.priors = priors
-        self.random_state = random_state
+    strength_parameter = "priors"
+    _parameter_constraints = CONSTRAINTS | {
+        "priors": [StrOptions({"balanced"}), Mapping, "array-like"]
+    }
 
     def _keep(self, X: Any, y: Any, rng: np.random.Generator) -> np.ndarray:
         labels = read_target(y)

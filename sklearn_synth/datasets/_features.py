@@ -215,18 +215,12 @@ def _fault(table: Table, position: int, schema: Schema) -> str | None:
     if not column.observed().any():
         return "has no values"
     if column.kind == "time" and (dtype := schema.dtypes[position]).kind not in "mM":
-        return (
-            f"holds dates or times as {dtype}, and needs a datetime or timedelta dtype"
-        )
+        return f"holds dates or times as {dtype}, not as datetime or timedelta"
     if len(column.too_large_for_floats()):
         return "has integers too large for a float, as identifiers are"
     name = schema.names[position]
     if not column.declared and is_identifier(column, name, if_unsure=False):
-        return (
-            "is an identifier"
-            if column.levels is None
-            else "is free text or an identifier"
-        )
+        return f"is {'' if column.levels is None else 'free text or '}an identifier"
     return None
 
 

@@ -224,32 +224,27 @@ def make_blobs(
     >>> round(truth.bayes_error_, 5)
     0.02275
     """
-    n_features = _check_blobs(centers, cluster_std, center_box) or n_features
+    _check_spreads(cluster_std, center_box)
+    if np.iterable(centers):
+        n_features = _check_centers(centers, "centers").shape[1]
     options = locals() | {"center_box": tuple(center_box), "return_centers": True}
     X, y, centers = call_sklearn(datasets.make_blobs, options)
     means = np.array(centers, dtype=np.float64)
     # Full matrices can be large, so they are made only for a truth.
-    spreads = (
-        _blob_covariances(cluster_std, *means.shape) if return_truth else means[:0]
-    )
+    spreads = _covariances(cluster_std, *means.shape) if return_truth else means[:0]
     priors = class_priors(n_samples, len(means))
     blobs = Mixture(means, spreads, np.arange(len(means)), priors=priors)
     X, y, *rest = deliver(X, y, blobs, return_truth, as_frame)
     return (X, y, centers, *rest) if return_centers else (X, y, *rest)
 
 
-def _check_blobs(centers: Any, cluster_std: Any, center_box: Any) -> int | None:
-    """Refuse what scikit-learn would turn into NaN; return the width of `centers`."""
+def _check_spreads(cluster_std: Any, center_box: Any) -> None:
+    """Refuse what scikit-learn would turn into NaN."""
     if len(check_numbers(center_box, "center_box")) != 2:
         raise ValueError(f"center_box must be a pair (low, high), got {center_box!r}.")
     for std in [cluster_std] if np.isscalar(cluster_std) else cluster_std:
         if (check_numbers(std, "cluster_std") < 0).any():
             raise ValueError(f"cluster_std must not be negative, got {cluster_std!r}.")
-    return (
-        _check_centers(centers, "centers").shape[1]
-        if hasattr(centers, "__len__")
-        else None
-    )
 
 
 def _check_centers(centers: ArrayLike, name: str) -> np.ndarray:
@@ -261,7 +256,7 @@ def _check_centers(centers: ArrayLike, name: str) -> np.ndarray:
     return points
 
 
-def _blob_covariances(cluster_std: Any, n_centers: int, n_features: int) -> np.ndarray:
+def _covariances(cluster_std: Any, n_centers: int, n_features: int) -> np.ndarray:
     stds = [cluster_std] * n_centers if np.isscalar(cluster_std) else list(cluster_std)
     if all(np.ndim(std) == 0 for std in stds):
         return np.array(stds, dtype=np.float64) ** 2

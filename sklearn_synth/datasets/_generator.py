@@ -5,21 +5,19 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from numbers import Integral
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from sklearn_synth._frames import Schema
 from sklearn_synth._random import RandomStateLike, as_generator, resolve_seed
 from sklearn_synth._shares import Sizes, class_priors, total_rows
-from sklearn_synth._sklearn import validate_params
+from sklearn_synth._sklearn import Decorated, validate_params
 from sklearn_synth._validation import COUNT, NON_NEGATIVE, RANDOM_STATE, check_size
 from sklearn_synth.distributions._base import Distribution
 from sklearn_synth.distributions._classes import Classes
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
 from sklearn_synth.truth._base import check_rows
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 CLASS_SIZES = [COUNT, "array-like"]
 
@@ -41,7 +39,7 @@ def generator(
     seed_shapes_problem: bool = False,
     holds_real_data: Callable[[dict[str, Any]], bool] = lambda arguments: False,
     **constraints: list[Any],
-) -> Callable[[_Function], _Function]:
+) -> Callable[[Decorated], Decorated]:
     """Check a generator's own and shared parameters, and note its call in its truth.
 
     The note lets a recipe record the truth. If `seed_shapes_problem`, as when centres
@@ -50,24 +48,21 @@ def generator(
     """
     validate = validate_params(_SHARED | constraints)
 
-    def decorate(function: _Function) -> _Function:
+    def decorate(function: Decorated) -> Decorated:
         signature = inspect.signature(function)
 
         @functools.wraps(function)
         def make(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
             outputs = function(*args, **kwargs)
             if kwargs.pop("return_truth", False):
-                arguments = signature.bind(*args, **kwargs).arguments
-                if holds_real_data(arguments):
-                    return outputs
-                if not isinstance(arguments.get("random_state"), Integral):
-                    if seed_shapes_problem:
-                        return outputs
-                    arguments["random_state"] = 0
-                outputs[-1]._origin = function.__name__, copy.deepcopy(arguments)
+                call = signature.bind(*args, **kwargs).arguments
+                if not (is_seeded := isinstance(call.get("random_state"), Integral)):
+                    call["random_state"] = 0
+                if (is_seeded or not seed_shapes_problem) and not holds_real_data(call):
+                    outputs[-1]._origin = function.__name__, copy.deepcopy(call)
             return outputs
 
-        return cast(_Function, validate(make))
+        return cast(Decorated, validate(make))
 
     return decorate
 
@@ -107,9 +102,8 @@ def call_sklearn(function: Callable[..., Any], arguments: Mapping[str, Any]) -> 
 
     Whatever it takes goes through untouched, so that its own data results.
     """
-    options = {
-        k: v for k, v in arguments.items() if k not in ("return_truth", "as_frame")
-    }
+    options = dict(arguments)
+    del options["return_truth"], options["as_frame"]
     sizes, total = options["n_samples"], total_rows(options["n_samples"])
     check_request(options | {"n_samples": total})
     options["n_samples"] = total if np.isscalar(sizes) else tuple(map(int, sizes))

@@ -1,5 +1,6 @@
 """A table of categorical and numeric columns."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -109,14 +110,12 @@ def make_mixed_table(
 def _check_names(names: list[str]) -> None:
     if not names:
         raise ValueError("categorical and numeric are both empty; give one a column.")
-    seen = set()
-    for name in names:
-        if not isinstance(name, str) or name in seen:
-            raise ValueError(
-                "The columns of categorical and numeric, defaults included, need "
-                f"distinct strings as names, got {name!r}."
-            )
-        seen.add(name)
+    counts = Counter(names)
+    if wrong := [n for n in names if counts[n] > 1 or not isinstance(n, str)]:
+        raise ValueError(
+            "The columns of categorical and numeric, defaults included, need distinct "
+            f"strings as names, got {wrong[0]!r}."
+        )
 
 
 def _check_levels(name: str, levels: Any) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Regression on known functions: curves, linear models and Friedman's surfaces."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from sklearn import datasets
 
 from sklearn_synth._frames import Schema
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth._shares import check_numbers
 from sklearn_synth._sklearn import StrOptions
 from sklearn_synth._validation import COUNT
 from sklearn_synth.datasets._generator import call_sklearn, deliver, draw, generator
@@ -25,6 +23,7 @@ from sklearn_synth.distributions._functions import (
 )
 from sklearn_synth.distributions._gaussians import split_covariance
 from sklearn_synth.distributions._marginals import Normal
+from sklearn_synth.truth._user_functions import UserFunction
 
 
 @generator(shape=[StrOptions(set(CURVES)), callable], heteroscedastic=["boolean"])
@@ -78,21 +77,10 @@ def make_curve(
     >>> truth.predict([[0.0], [1.0]]).round(3)
     array([0.   , 0.762])
     """
-    mean = shape if isinstance(shape, str) else partial(_call_shape, shape)
+    mean = shape if isinstance(shape, str) else UserFunction(shape, Schema(1), "shape")
     problem = curve(mean, float(noise), bool(heteroscedastic))
     X, y = draw(problem, n_samples, random_state)
     return deliver(X, y, problem, return_truth, as_frame, Schema(1, "array", ["x"]))
-
-
-def _call_shape(shape: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
-    # A copy, in case the user's function works in place.
-    mean = check_numbers(shape(x.copy()), "The result of shape(x)")
-    if mean.shape not in (x.shape, ()):
-        raise ValueError(
-            f"shape(x) must return one value for each x, an array of shape {x.shape}, "
-            f"got {mean.shape}."
-        )
-    return np.full(x.shape, mean)
 
 
 @generator(seed_shapes_problem=True, n_targets=[COUNT], coef=["boolean"])

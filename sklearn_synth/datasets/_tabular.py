@@ -161,10 +161,8 @@ def make_tabular(
         raise ValueError(
             "n_informative is for a named signal; your own picks its columns itself."
         )
-    shares, noise = (
-        _check_weights(weights, task, signal),
-        1.0 if noise is None else noise,
-    )
+    shares = _check_weights(weights, task, signal)
+    noise = 1.0 if noise is None else noise
     design = _Design(
         signal, n_informative, task, shares, noise, bayes_error, problem_seed
     )
@@ -213,10 +211,8 @@ def _problem(
         source = _draw_source(design, copula, schema)
     else:
         # A model that was fitted without names would warn about those of `as_frame`.
-        is_bare = hasattr(signal, "predict") and not hasattr(
-            signal, "feature_names_in_"
-        )
-        source = _users_source(design, copula, given if is_bare else schema)
+        takes_names = callable(signal) or hasattr(signal, "feature_names_in_")
+        source = _users_source(design, copula, schema if takes_names else given)
     if design.task == "regression":
         problem, noise = _regression(design, copula, source, schema)
     else:

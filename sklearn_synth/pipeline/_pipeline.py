@@ -12,15 +12,15 @@ from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 
 from sklearn_synth._random import walk
-from sklearn_synth._sklearn import PipelineBase, fit_context
+from sklearn_synth._sklearn import fit_context
 from sklearn_synth.corruption._base import Corruptor
 from sklearn_synth.corruption._chains import is_passthrough, is_sampler, separate_seeds
-from sklearn_synth.pipeline._fitting import FitPass, holds_sampler, sampler_mapping
+from sklearn_synth.pipeline._fitting import FitPass, add_samplers, holds_sampler
 
 _TRANSFORM_INPUT = signature(pipeline.Pipeline).parameters["transform_input"].default
 
 
-class Pipeline(PipelineBase):
+class Pipeline(pipeline.Pipeline):
     """A scikit-learn Pipeline whose steps may change y while it is fitted.
 
     A step that has ``fit_resample``, such as :class:`~sklearn_synth.LabelFlipper` or a
@@ -72,11 +72,20 @@ class Pipeline(PipelineBase):
     0.8
     """
 
-    def _samplers(self) -> dict[str, Any]:
-        return {name: step for name, step in self.steps if is_sampler(step)}
+    # To all that the parent does after the fit, a sampler is "passthrough".
+    def _iter(self, with_final: bool = True, filter_passthrough: bool = True) -> Any:
+        steps = super()._iter(with_final, filter_passthrough)
+        return (s for s in steps if not (filter_passthrough and is_sampler(s[-1])))
 
-    def _acts_only_in_fit(self, step: Any) -> bool:
-        return is_sampler(step)
+    @property
+    def _final_estimator(self) -> Any:
+        final = super()._final_estimator
+        return "passthrough" if is_sampler(final) else final
+
+    def _validate_steps(self) -> None:
+        self._validate_names([name for name, _ in self.steps])
+        others = [(name, None if is_sampler(s) else s) for name, s in self.steps]
+        pipeline.Pipeline(others)._validate_steps()
 
     @contextmanager
     def _fitting(self, X: Any, with_last: bool = False) -> Iterator[None]:
@@ -94,7 +103,8 @@ class Pipeline(PipelineBase):
                     f"Step {name!r} has both fit_resample and transform, so it is "
                     "unclear which should run. Split it into two steps."
                 )
-        self._prepare_steps()
+        self.steps: list = list(self.steps)  # A fit may replace some.
+        self._validate_steps()
         is_set = self.transform_input and self.transform_input != _TRANSFORM_INPUT
         if is_set and not get_config()["enable_metadata_routing"]:
             raise ValueError(
@@ -151,7 +161,7 @@ class Pipeline(PipelineBase):
             FitPass(self, "fit", X, y, params).train("fit")
         return self
 
-    @available_if(lambda self: self._last_step_has("fit_predict"))
+    @available_if(lambda self: hasattr(self._final_estimator, "fit_predict"))
     @fit_context(prefer_skip_nested_validation=False)
     def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps, and call ``fit_predict`` on the last one.
@@ -177,7 +187,7 @@ class Pipeline(PipelineBase):
 
     # This must exist in order to raise: without it, scikit-learn calls fit and then
     # transform, and goes on with the clean y.
-    @available_if(lambda self: self._ends_in_transformer())
+    @available_if(lambda self: self._can_fit_transform())
     @fit_context(prefer_skip_nested_validation=False)
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit the steps and return the transformed X, unless a step changes y.
@@ -210,7 +220,7 @@ class Pipeline(PipelineBase):
         with self._fitting(X):
             return super().fit_transform(X, y, **params)
 
-    @available_if(lambda self: holds_sampler(self) and self._ends_in_transformer())
+    @available_if(lambda self: holds_sampler(self) and self._can_fit_transform())
     @fit_context(prefer_skip_nested_validation=False)
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """Fit the steps, and return the X and y that a further step would train on.
@@ -247,9 +257,7 @@ class Pipeline(PipelineBase):
             The routing of every step.
         """
         router = super().get_metadata_routing()
-        for name, sampler in self._samplers().items():
-            mapping = sampler_mapping(sampler, "fit", "fit_transform", "fit_predict")
-            router.add(method_mapping=mapping, **{name: sampler})
+        add_samplers(router, self.steps, "fit", "fit_transform", "fit_predict")
         return router
 
     def __sklearn_tags__(self) -> Tags:

@@ -25,7 +25,7 @@ from sklearn_synth._random import RandomStateLike, combine_seeds, reseeded, reso
 from sklearn_synth._sklearn import HasMethods, fit_context
 from sklearn_synth._validation import RANDOM_STATE
 from sklearn_synth.corruption._chains import flatten, is_sampler
-from sklearn_synth.pipeline._fitting import sampler_mapping
+from sklearn_synth.pipeline._fitting import add_samplers
 from sklearn_synth.pipeline._pipeline import Pipeline
 
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -35,6 +35,10 @@ def _if_estimator_has(method: str) -> Any:
     return available_if(
         lambda self: hasattr(getattr(self, "estimator_", self.estimator), method)
     )
+
+
+def _named_steps(corruptor: Any) -> list[tuple[str, Any]]:
+    return [(f"corruptor_{i}", step) for i, step in enumerate(flatten(corruptor))]
 
 
 class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
@@ -70,10 +74,11 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
             The fitted estimator.
         """
         corruptor, estimator = self._new_corruptor(), clone(self.estimator)
-        steps = [(f"corruptor_{i}", step) for i, step in enumerate(flatten(corruptor))]
         if not get_config()["enable_metadata_routing"]:
             params = {f"estimator__{name}": value for name, value in params.items()}
-        Pipeline([*steps, ("estimator", estimator)]).fit(X, y, **params)
+        Pipeline([*_named_steps(corruptor), ("estimator", estimator)]).fit(
+            X, y, **params
+        )
         self.estimator_, self.corruptor_ = estimator, corruptor
         # Attributes, and not properties: explainers such as shap's write to them.
         for name in "n_features_in_", "feature_names_in_":
@@ -127,9 +132,7 @@ class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
         for method in ("fit", *_PREDICTIONS):
             mapping.add(caller=method, callee=method)
         router = MetadataRouter(owner=self).add_self_request(self)
-        for i, sampler in enumerate(flatten(self.corruptor)):
-            named = {f"corruptor_{i}": sampler}
-            router.add(method_mapping=sampler_mapping(sampler, "fit"), **named)
+        add_samplers(router, _named_steps(self.corruptor), "fit")
         return router.add(estimator=self.estimator, method_mapping=mapping)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,6 +1,5 @@
 """What models have learned, beside the best that they could have."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,31 +18,22 @@ from sklearn_synth._frames import Table, copy_of, take_rows
 from sklearn_synth.plotting._columns import (
     Column,
     View,
+    draw_borders,
     read_features,
     read_y,
     validate_plot,
 )
-from sklearn_synth.plotting._scatter import (
-    Palette,
-    Points,
-    along,
-    draw_bayes_boundary,
-    draw_borders,
-    draw_plain,
-    draw_true_mean,
-    make_grid,
-    on_grid,
-    ring,
-)
+from sklearn_synth.plotting._scatter import Palette, Points
 from sklearn_synth.plotting._style import (
     add_legend,
-    get_panels,
+    drop_inner_labels,
+    get_grid,
     in_words,
     set_title,
     shorten,
 )
 
-_EDGE: dict[str, Any] = {"color": "C0", "linestyle": ":", "linewidth": 1.5}
+_EDGE: dict[str, Any] = {"color": "C0", "linestyle": ":"}
 
 
 @validate_plot
@@ -111,20 +101,24 @@ def plot_boundaries(
     else:
         points = Points.pick(view.columns[0], Column.read(target.name, target))
 
-    axes = _panels(ax, len(named), points.aspect if is_plane else None)
+    ncols = min(len(named), 2 if len(named) <= 4 else 3)
+    aspect = (is_plane and points.aspect) or 0.8
+    axes = get_grid(ax, len(named), ncols, height=3.5 * min(aspect, 1) + 0.5)
     for panel, name, model in zip(axes, named, fitted, strict=True):
         limits = points.limits_on(panel)
         if is_plane:
             known.draw(panel, points.xy, codes[points.rows])
-            _draw_regions(panel, model, view, limits, known, truth)
+            _draw_regions(panel, model, view, limits, known)
         else:
-            _draw_fit(draw_plain(points, panel), model, view, along(limits), truth)
+            _draw_fit(points.draw(panel), model, *view.along(limits))
+        if truth is not None:
+            view.draw_truth(panel, truth, limits)
         if support_vectors:
             _draw_support(panel, model, view, points, limits)
         points.frame(panel, to_scale=is_plane)
         set_title(panel, shorten(name))
     if ax is None:
-        _drop_inner_labels(axes)
+        drop_inner_labels(axes)
     if legend:
         add_legend(*axes)
     return axes if isinstance(models, Mapping) else axes[0]
@@ -161,46 +155,23 @@ def _fitted(model: Any, X: Any, y: Any) -> Any:
     return model
 
 
-def _panels(ax: Any, n_panels: int, aspect: float | None) -> np.ndarray:
-    ncols = min(n_panels, 2 if n_panels <= 4 else 3)
-    nrows = math.ceil(n_panels / ncols)
-    width = 3.6 * ncols + (0.6 if n_panels < nrows * ncols else 2.2)
-    height = (3.5 * min(aspect or 0.8, 1) + 0.8) * nrows
-    size = (6.8, 4.2) if n_panels == 1 else (width, height)
-    return get_panels(ax, n_panels, size, nrows=nrows, ncols=ncols, sharey=True)
-
-
-def _drop_inner_labels(axes: np.ndarray) -> None:
-    n_across = axes[0].get_gridspec().ncols
-    for panel in axes[:-n_across]:
-        panel.set_xlabel("")
-    for panel in np.delete(axes, np.s_[::n_across]):
-        panel.set_ylabel("")
-
-
 def _draw_regions(
-    ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Palette, truth: Any
+    ax: Axes, model: Any, view: View, limits: np.ndarray, classes: Palette
 ) -> None:
-    grid = make_grid(limits)
     # From predict, since a tuned threshold moves the boundary away from the scores'.
-    winner = on_grid(lambda X: classes.encode(model.predict(X)), view, grid)[..., 0]
-    shades = to_rgba_array(classes.colors, alpha=0.2)[winner]
+    grid, codes = view.on_grid(lambda X: classes.encode(model.predict(X)), limits)
+    shades = to_rgba_array(classes.colors, alpha=0.2)[codes[..., 0]]
     extent: Any = limits.T.ravel()
     ax.imshow(shades, origin="lower", extent=extent, aspect=ax.get_aspect(), zorder=0)
     # A slight blur takes the grid's steps out of the line.
-    regions = gaussian_filter(np.eye(len(classes.labels))[winner], 1, axes=(0, 1))
+    regions = gaussian_filter(1.0 * (codes == range(len(classes.labels))), (1, 1, 0))
     draw_borders(ax, grid, regions, colors="C0", linewidths=1.8, zorder=3)
     ax.plot([], [], color="C0", linewidth=1.8, label="Model boundary")
-    if truth is not None:
-        draw_bayes_boundary(ax, truth, view, limits)
     ax.set(xlim=limits[:, 0], ylim=limits[:, 1])
 
 
-def _draw_fit(ax: Axes, model: Any, view: View, x: np.ndarray, truth: Any) -> None:
-    fitted = np.ravel(model.predict(view.rows_at(x)))
-    ax.plot(x, fitted, color="C0", linewidth=2.2, label="Model", zorder=4)
-    if truth is not None:
-        draw_true_mean(ax, truth, view.rows_at(x), x)
+def _draw_fit(ax: Axes, model: Any, x: np.ndarray, rows: Any) -> None:
+    ax.plot(x, np.ravel(model.predict(rows)), "C0", lw=2.2, label="Model", zorder=4)
     ax.margins(x=0)
 
 
@@ -210,35 +181,31 @@ def _draw_support(
     """Draw the margins or the tube of a support vector machine, and its vectors."""
     heads, svm = _unwrap(model)
     if isinstance(svm, SVC | NuSVC | LinearSVC) and len(svm.classes_) == 2:
-        grid = make_grid(limits)
-        values = on_grid(model.decision_function, view, grid)[..., 0]
-        ax.contour(*grid, values, [-1, 1], colors="C0", linestyles=":", linewidths=1.5)
+        grid, values = view.on_grid(model.decision_function, limits)
+        ax.contour(*grid, values[..., 0], [-1, 1], colors="C0", linestyles=":")
         ax.plot([], [], label="Margin", **_EDGE)
     if isinstance(svm, SVR | LinearSVR) and svm.epsilon > 0:
-        x = along(limits)
-        fitted = model.predict(view.rows_at(x))
+        x, rows = view.along(limits)
+        fitted = model.predict(rows)
         for edge in (fitted - svm.epsilon, fitted + svm.epsilon):
             ax.plot(x, edge, label="Epsilon tube", zorder=3, **_EDGE)
     vectors = getattr(svm, "support_vectors_", None)
     if vectors is not None and 0 not in vectors.shape:
-        _ring_vectors(ax, heads, vectors, view, points)
+        rows = take_rows(view.table.source, points.rows)
+        if (found := _are_vectors(rows, heads, vectors)).any():
+            points.ring(ax, points.xy[found], "Support vectors")
 
 
-def _ring_vectors(
-    ax: Axes, heads: list[Any], vectors: Any, view: View, points: Points
-) -> None:
-    """Circle the drawn rows that are support vectors.
+def _are_vectors(rows: Any, heads: list[Any], vectors: Any) -> np.ndarray:
+    """Tell which rows are support vectors, once the `heads` have transformed them.
 
     They are found by value, since ``support_`` numbers the rows that the model was
     fitted on, and those need not be the rows of the plot.
     """
-    rows = take_rows(view.table.source, points.rows)
     for head in heads:
         rows = head.transform(rows)
     distances = pairwise_distances_argmin_min(rows, vectors, metric="manhattan")[1]
-    spread = abs(vectors - vectors[[0] * vectors.shape[0]]).max()
-    if (found := distances <= 1e-6 * spread).any():
-        ring(ax, points.xy[found], len(points.rows), "Support vectors")
+    return distances <= 1e-6 * abs(vectors - vectors[[0] * vectors.shape[0]]).max()
 
 
 def _unwrap(model: Any) -> tuple[list[Any], Any]:

@@ -19,7 +19,7 @@ from sklearn_synth.plotting._columns import (
     read_y,
     validate_plot,
 )
-from sklearn_synth.plotting._scatter import Palette, Points, dots, ring
+from sklearn_synth.plotting._scatter import Palette, Points, dots
 from sklearn_synth.plotting._style import (
     DAMAGE,
     NEUTRAL,
@@ -266,17 +266,15 @@ def _draw(
     else:
         classes.draw(ax, ends[kept], codes[points.rows[kept]])
         if (flipped := changes.targets[points.rows, 0]).any():
-            ring(ax, ends[flipped], len(ends), "Flipped")
+            points.ring(ax, ends[flipped], "Flipped")
     cross = {"marker": "x", "edgecolors": None, "linewidths": 1, "zorder": 3}
     mark(lost, "Lost a value", color=DAMAGE if classes is None else ink(), **cross)
     hollow = {"facecolors": "none", "edgecolors": [ink(0.35)], "linewidths": 0.7}
     mark(~kept, "Dropped", zorder=1, **hollow)
     if moved.any():
         ties = list(np.stack([starts[moved], ends[moved]], axis=1))
-        label = "From the clean value"
-        ax.add_collection(
-            LineCollection(ties, colors=[ink(0.4)], lw=0.6, zorder=1, label=label)
-        )
+        lines = LineCollection(ties, colors=[ink(0.4)], lw=0.6, zorder=1)
+        ax.add_collection(lines).set_label("From the clean value")
         ax.autoscale_view()
 
 
@@ -286,11 +284,7 @@ def _draw_cells(changes: _Changes, ax: Any) -> Axes:
     columns = np.sort(np.argsort(~mask.any(axis=0), kind="stable")[:_MOST_COLUMNS])
     shown = np.where(changes.kept[:_MOST_ROWS], mask[:_MOST_ROWS, columns].T, 2)
     ax = get_axes(ax, (7.6, 2.2 + 0.2 * max(len(columns), 8)))
-    shades: dict[str, Any] = {
-        "Unchanged": ink(0.1),
-        "Changed": DAMAGE,
-        "Dropped": ink(0.45),
-    }
+    shades: dict = {"Unchanged": ink(0.1), "Changed": DAMAGE, "Dropped": ink(0.45)}
     palette = ListedColormap([*shades.values()])
     ax.imshow(shown, palette, vmin=0, vmax=2, aspect="auto", interpolation="none")
     for value, (label, shade) in enumerate(shades.items()):

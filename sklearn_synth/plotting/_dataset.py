@@ -1,4 +1,4 @@
-"""A first look at any generated data: which picture suits it, and the pictures."""
+"""Datasets: classes, responses, drifts, series and images."""
 
 import math
 from collections.abc import Callable
@@ -20,26 +20,20 @@ from sklearn_synth.plotting._columns import (
     View,
     axis_labels,
     choose_columns,
+    draw_true_mean,
     read_features,
     read_y,
     used_columns,
     validate_plot,
 )
-from sklearn_synth.plotting._images import draw_images
-from sklearn_synth.plotting._scatter import (
-    Palette,
-    Points,
-    along,
-    dots,
-    draw_bayes_boundary,
-    draw_plain,
-    draw_true_mean,
-)
+from sklearn_synth.plotting._scatter import Palette, Points, dots
 from sklearn_synth.plotting._style import (
     NEUTRAL,
     PLAIN,
     add_legend,
+    drop_inner_labels,
     get_axes,
+    get_grid,
     get_panels,
     ink,
     set_title,
@@ -48,6 +42,9 @@ from sklearn_synth.plotting._style import (
 _MOST_PERIODS = 9
 _MOST_TICKS = 500
 _MOST_STRETCHES = 1500
+_PER_ROW = 8
+_MOST_ROWS = 20
+_ROWS_WITHOUT_LABELS = 4
 
 
 @validate_plot
@@ -120,9 +117,7 @@ def plot_dataset(
     if np.ndim(X) > 2 or hasattr(truth, "geometry_"):
         if features is not None:
             raise ValueError("features chooses columns of a table, and X holds images.")
-        return draw_images(
-            X, None if y is None else read_y(y, len(X)), classes, truth, ax
-        )
+        return _draw_images(X, y, classes, truth, ax)
 
     table = read_features(X)
     if truth is not None and truth.n_features_in_ != table.shape[1]:
@@ -144,9 +139,7 @@ def plot_dataset(
         return _draw_series(table, Column.read(target.name, target), truth, ax, legend)
 
     is_drift = getattr(truth, "is_series_", False)
-    used = (
-        [] if truth is None or features is not None else used_columns(truth, is_drift)
-    )
+    used = [] if truth is None else used_columns(truth, is_drift)
     chosen = choose_columns(table, features, used, first=int(is_drift))
 
     def draw(view: View, y: pd.Series, ax: Any) -> Axes:
@@ -174,7 +167,7 @@ def _is_time(table: Table, truth: Any) -> bool:
 def _draw_unlabelled(view: View, ax: Any) -> Axes:
     across, up = [Column.of_rows(view.table.shape[0]), *view.columns][-2:]
     points = Points.pick(across, up)
-    ax = draw_plain(points, ax)
+    ax = points.draw(ax)
     points.frame(ax, to_scale=len(view.positions) == 2)
     return ax
 
@@ -186,15 +179,13 @@ def _draw_drift(
     time = Column.of(table, 0).values
     periods = _periods(time, truth, None if ax is None else np.size(ax))
     ncols = math.ceil(math.sqrt(len(periods)))
-    nrows = math.ceil(len(periods) / ncols)
-    grid = {"nrows": nrows, "ncols": ncols, "sharex": True, "sharey": True}
-    axes = get_panels(ax, len(periods), (3.4 * ncols + 2, 2.6 * nrows + 0.6), **grid)
+    axes = get_grid(ax, len(periods), ncols, height=2.7, sharex=True)
     for panel, rows in zip(axes, periods, strict=True):
         part = read_table(take_rows(table.source, rows))
         draw(View(part, chosen, np.median(time[rows])), y.iloc[rows], panel)
         set_title(panel, f"Time {time[rows[0]]:,.0f} to {time[rows[-1]]:,.0f}")
-        if ax is None and not panel.get_subplotspec().is_first_col():
-            panel.set_ylabel("")
+    if ax is None:
+        drop_inner_labels(axes)
     return axes
 
 
@@ -220,7 +211,7 @@ def _draw_classes(
     if len(view.positions) == 2:
         _draw_gaps(ax, points, classes, codes)
     if view.determines(truth):
-        draw_bayes_boundary(ax, truth, view, points.limits_on(ax))
+        view.draw_truth(ax, truth, points.limits_on(ax))
     points.frame(ax, to_scale=True)
     return ax
 
@@ -245,18 +236,15 @@ def _draw_response(view: View, y: Column, truth: Any, ax: Any) -> Axes:
     has_curve, across = first.determines(truth), first.columns[0]
     if is_wide := len(view.positions) > 1 and not has_curve:
         rows = Points.pick(y, y).rows  # The mean is computed for drawn rows only.
-        X, across = (
-            take_rows(view.table.source, rows),
-            Column("True mean", 0 * y.values),
-        )
+        X = take_rows(view.table.source, rows)
+        across = Column("True mean", 0 * y.values)
         across.values[rows] = truth.predict(X)
     points = Points.pick(across, y)
-    ax = draw_plain(points, ax)
+    ax = points.draw(ax)
     if is_wide:
         draw_true_mean(ax, truth, X)
     elif has_curve:
-        x = along(points.limits_on(ax))
-        draw_true_mean(ax, truth, first.rows_at(x), x)
+        first.draw_truth(ax, truth, points.limits_on(ax))
         ax.margins(x=0)
     points.frame(ax)
     return ax
@@ -320,3 +308,77 @@ def _extremes(values: np.ndarray) -> np.ndarray:
     lows = np.nan_to_num(stretches, nan=np.inf).argmin(axis=1)
     highs = np.nan_to_num(stretches, nan=-np.inf).argmax(axis=1)
     return np.unique([0, *(starts + lows), *(starts + highs), len(values) - 1])
+
+
+def _draw_images(X: Any, y: Any, declared: Any, truth: Any, ax: Axes | None) -> Axes:
+    """Draw the first images of each class in a row, framed in the class's colour."""
+    images = np.asarray(X)
+    if images.ndim < 3:
+        images = images.reshape(len(X), truth.size, truth.size)
+    images = _channels_last(images)
+    left_out = ""
+    if y is None:
+        first = np.arange(min(len(images), _PER_ROW * _ROWS_WITHOUT_LABELS))
+        lines = np.split(first, first[_PER_ROW::_PER_ROW])
+        names, edges = [], [NEUTRAL] * len(lines)
+    else:
+        classes = Palette.find(y := read_y(y, len(X)), declared, truth)
+        codes = classes.encode(y)
+        present = np.unique(codes[codes >= 0])
+        shown = present[:_MOST_ROWS]
+        lines = [np.flatnonzero(codes == code)[:_PER_ROW] for code in shown]
+        names = [_class_names(classes, truth)[code] for code in shown]
+        edges = list(classes.colors[shown])
+        if len(present) > len(shown):
+            left_out = f", from {len(shown)} of {len(present)} classes"
+
+    n_across = max(map(len, lines))
+    side = min(0.8, 5.6 / len(lines))
+    ax = get_axes(ax, (side * n_across + 1.3, side * len(lines) + 0.6))
+    _draw_sheet(ax, images, lines, edges)
+    ax.set(xlim=(-0.52, n_across - 0.48), ylim=(len(lines) - 0.48, -0.52), xticks=[])
+    ax.set_yticks(range(len(names)), names, **PLAIN)
+    ax.set_xlabel(f"{sum(map(len, lines))} of {len(images):,} images{left_out}")
+    ax.tick_params(length=0)
+    ax.grid(False)
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _draw_sheet(ax: Axes, images: np.ndarray, lines: list, edges: list) -> None:
+    shown = images[np.concatenate(lines)].astype(float)
+    finite = shown[np.isfinite(shown)]
+    # One scale for all, which is [0, 1] for images that stay within it.
+    low, high = finite.min(initial=0), finite.max(initial=1)
+    tiles = iter((shown - low) / (high - low))
+    half = 0.45
+    for row, (line, edge) in enumerate(zip(lines, edges, strict=True)):
+        for place in range(len(line)):
+            tile = next(tiles)
+            extent = (place - half, place + half, row + half, row - half)
+            ax.imshow(tile, "gray", vmin=0, vmax=1, extent=extent, interpolation="none")
+            ax.bar(place, 2 * half, 2 * half, row - half, fc="none", ec=edge, lw=2)
+    ax.set_aspect(images.shape[1] / images.shape[2])
+
+
+def _class_names(classes: Palette, truth: object) -> list[str]:
+    if not hasattr(truth, "geometry_"):
+        return classes.names
+    shapes = dict(enumerate(truth.geometry_["shape"].cat.categories))
+    return [
+        shapes.get(*pair) for pair in zip(classes.labels, classes.names, strict=True)
+    ]
+
+
+def _channels_last(X: np.ndarray) -> np.ndarray:
+    if X.ndim == 3 and X.size:
+        return X[..., None]
+    if X.ndim == 4 and X.size:
+        if X.shape[3] in (1, 3, 4) and X.shape[3] <= X.shape[1]:
+            return X
+        if X.shape[1] in (1, 3, 4):
+            return np.moveaxis(X, 1, 3)
+    raise ValueError(
+        "Images must have shape (n, height, width), with or without an axis of 1, 3 "
+        f"or 4 channels after n or at the end; got shape {X.shape}."
+    )

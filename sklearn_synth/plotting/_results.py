@@ -16,8 +16,9 @@ from sklearn_synth.plotting._style import (
     PLAIN,
     add_grid,
     add_legend,
+    drop_inner_labels,
     get_axes,
-    get_panels,
+    get_grid,
     in_words,
     ink,
     model_style,
@@ -53,10 +54,8 @@ def draw_study(
         in_order = [pd.Categorical(keys[f], keys[f].unique()) for f in panels]
         groups = list(table.groupby(in_order, observed=True))
     n_columns = _count_columns(keys[panels], len(groups))
-    n_rows = math.ceil(len(groups) / n_columns)
-    size = (7.2, 4.2) if not panels else (3.3 * n_columns + 2.2, 2.9 * n_rows + 0.9)
-    axes = get_panels(ax, len(groups), size, nrows=n_rows, ncols=n_columns, sharey=True)
-    for position, (panel, (levels, rows)) in enumerate(zip(axes, groups, strict=True)):
+    axes = get_grid(ax, len(groups), n_columns, height=3.2)
+    for panel, (levels, rows) in zip(axes, groups, strict=True):
         _draw_models(panel, rows, y, styles)
         names = zip(map(in_words, panels), map(_level_label, levels), strict=True)
         if panels:
@@ -64,10 +63,10 @@ def draw_study(
             set_title(panel, title, fontsize="medium")
         else:
             set_title(panel, _title(description))
-        if ax is not None or position + n_columns >= len(axes):
-            panel.set_xlabel(in_words(x) if x else "", **PLAIN)
-        if position % n_columns == 0:
-            panel.set_ylabel(_measure_label(y), **PLAIN)
+        panel.set_xlabel(in_words(x) if x else "", **PLAIN)
+        panel.set_ylabel(_measure_label(y), **PLAIN)
+    if ax is None:
+        drop_inner_labels(axes)
     if legend:
         beside = axes[n_columns - 1 if ax is None else -1]
         add_legend(*axes, beside, title=f"Mean ± 1 {estimates.columns[1]}")
@@ -139,11 +138,8 @@ def _place_levels(ax: Axes, levels: pd.Series) -> np.ndarray:
         return np.arange(len(names))
     positions = levels.to_numpy(float)
     spots = np.sort(positions)
-    if (
-        len(spots) > 2
-        and spots[0] > 0
-        and _unevenness(np.log(spots)) * 2 < _unevenness(spots)
-    ):
+    could_be_log = len(spots) > 2 and spots[0] > 0
+    if could_be_log and _unevenness(np.log(spots)) * 2 < _unevenness(spots):
         ax.set_xscale("log")
         ax.xaxis.set_minor_locator(NullLocator())
         spots = np.log(spots)
@@ -198,6 +194,8 @@ def draw_audit(
     names = [c if isinstance(c, str) else f"Column {c}" for c in worst["column"]]
     ax.set_yticks(places, [shorten(name, 30) for name in names], **PLAIN)
     ax.set_ylim(len(worst) - 0.4, -0.6)
+    beside = PLAIN | {"size": "small", "va": "center"}
+    beside["transform"] = ax.get_yaxis_transform()
     for place, finding in enumerate(worst.itertuples()):
         lines: list[tuple[str, Any]] = []
         if pd.isna(finding.error):
@@ -206,16 +204,8 @@ def draw_audit(
         if finding.crashes:
             lines.append((f"crashes: {', '.join(finding.crashes)}", DAMAGE))
         for i, (text, color) in enumerate(lines):
-            ax.text(
-                1.02,
-                place + 0.42 * (i - (len(lines) - 1) / 2),
-                shorten(text, 40),
-                color=color,
-                fontsize="small",
-                verticalalignment="center",
-                transform=ax.get_yaxis_transform(),
-                **PLAIN,
-            )
+            height = place + 0.42 * (i - (len(lines) - 1) / 2)
+            ax.text(1.02, height, shorten(text, 40), color=color, **beside)
     add_grid(ax)
     ax.set_xlabel(
         f"{in_words(scoring)}: drop from {baseline:.3g}, with 95% interval", **PLAIN

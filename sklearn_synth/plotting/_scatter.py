@@ -1,4 +1,4 @@
-"""Rows as points that stay legible at any number, and the truth drawn over them."""
+"""Rows as points that stay legible at any number, in the colours of their classes."""
 
 import math
 from dataclasses import dataclass
@@ -8,28 +8,28 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import hsv_to_rgb, to_rgba_array
 
-from sklearn_synth.plotting._columns import Column, View
+from sklearn_synth.plotting._columns import Column
 from sklearn_synth.plotting._style import (
-    CLASS_COLORS,
     NEUTRAL,
-    class_color,
     get_axes,
     ink,
     is_ours,
     marker,
     paper,
     shorten,
-    truth_style,
 )
 
+# Of middle brightness, to show on light and dark backgrounds alike.
+_CLASS_COLORS = (
+    *("#8e5fd3", "#e2b100", "#12b0a0", "#ec6aa8", "#94613c"),
+    *("#86c5f5", "#7f8f1c", "#ff9e7d", "#b0246e", "#9aa0a8"),
+)
 _MOST_POINTS = 5000
 _FEWEST_PER_CLASS = 10
 _MOST_CLASSES = 100
 _RARE_SHARE = 0.2  # of the largest class
-_RESOLUTION = 200
-_BAYES = "Bayes boundary"
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,20 @@ class Points:
         numeric = self.across.is_numeric and self.up.is_numeric
         return height / width if numeric and 0.5 < height / width < 1.5 else None
 
+    def draw(self, ax: Any) -> Axes:
+        """Scatter the points in one colour."""
+        ax = get_axes(ax)
+        ax.scatter(*self.xy.T, color=NEUTRAL, **dots(ax, len(self.rows)))
+        return ax
+
+    def ring(self, ax: Axes, xy: np.ndarray, label: str) -> None:
+        """Circle some of the points."""
+        # Many rings would hide what they circle, so they get closer and finer.
+        size = dots(ax, len(self.rows))["s"] * np.interp(len(xy), [40, 250], [2.8, 1.3])
+        width = np.interp(len(xy), [40, 250], [0.9, 0.3])
+        x, y = xy.T
+        ax.scatter(x, y, size, fc="none", ec=[ink()], lw=width, label=label, zorder=3)
+
     def frame(self, ax: Axes, *, to_scale: bool = False) -> None:
         """Label the axes, and say which rows are left out."""
         self.across.label(ax.xaxis)
@@ -99,15 +113,9 @@ class Points:
         if len(self.rows) < n_rows:
             n_gaps = n_rows - self.n_complete
             gaps = f"; {n_gaps:,} with gaps" if n_gaps else ""
-            ax.annotate(
-                f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}",
-                (0.5, -0.2),
-                xycoords=ax.xaxis.label,
-                ha="center",
-                va="top",
-                fontsize="small",
-                color=ink(0.7),
-            )
+            text = f"{len(self.rows):,} of {n_rows:,} rows shown{gaps}"
+            note = ax.annotate(text, (0.5, -0.2), xycoords=ax.xaxis.label)
+            note.set(ha="center", va="top", fontsize="small", color=ink(0.7))
 
 
 def dots(ax: Axes, n_points: int) -> dict[str, Any]:
@@ -115,15 +123,6 @@ def dots(ax: Axes, n_points: int) -> dict[str, Any]:
     inches = math.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi
     size = float(np.clip(140 * inches / math.sqrt(max(n_points, 1)), 6, 40))
     return {"s": size, "edgecolors": paper(), "linewidths": size / 60, "zorder": 2}
-
-
-def ring(ax: Axes, points: np.ndarray, n_points: int, label: str) -> None:
-    """Circle some of a scatter's `n_points`."""
-    # Many rings would hide what they circle, so they get closer and finer.
-    size = dots(ax, n_points)["s"] * np.interp(len(points), [40, 250], [2.8, 1.3])
-    width = np.interp(len(points), [40, 250], [0.9, 0.3])
-    x, y = points.T
-    ax.scatter(x, y, size, fc="none", ec=[ink()], lw=width, label=label, zorder=3)
 
 
 @dataclass(frozen=True)
@@ -158,10 +157,9 @@ class Palette:
             )
         if declared is None and not isinstance(y.dtype, pd.CategoricalDtype):
             labels.sort(key=lambda label: (isinstance(label, str), label))
-        small = range(
-            len(CLASS_COLORS) if len(labels) <= len(CLASS_COLORS) else _MOST_CLASSES
-        )
-        if declared is None and all(label in small for label in labels):
+        n_colors = len(_CLASS_COLORS)
+        n_slots = _MOST_CLASSES if len(labels) > n_colors else n_colors
+        if declared is None and all(label in range(n_slots) for label in labels):
             return cls(labels, [int(label) for label in labels])
         return cls(labels, list(range(len(labels))))
 
@@ -175,7 +173,7 @@ class Palette:
 
     @property
     def colors(self) -> np.ndarray:
-        return to_rgba_array([class_color(slot) for slot in self.slots])
+        return to_rgba_array([_class_color(slot) for slot in self.slots])
 
     def encode(self, y: Any) -> np.ndarray:
         """Return the position of each label in `labels`, and -1 for a gap."""
@@ -198,64 +196,9 @@ class Palette:
         drawn.set_paths([paths[code] for code in codes[order]])
 
 
-def make_grid(limits: np.ndarray) -> np.ndarray:
-    """Return both coordinates of a grid, with shape (2, n_up, n_across)."""
-    return np.array(np.meshgrid(*np.linspace(limits[0], limits[1], _RESOLUTION).T))
-
-
-def on_grid(method: Any, view: View, grid: np.ndarray) -> np.ndarray:
-    """Evaluate a model's method, with one layer for each column of its result."""
-    values = method(view.rows_at(grid.reshape(2, -1).T))
-    return np.asarray(values).reshape(*grid.shape[1:], -1)
-
-
-def along(limits: np.ndarray) -> np.ndarray:
-    """Return closely spaced positions from the left limit to the right one."""
-    return np.linspace(limits[0, 0], limits[1, 0], 1000)
-
-
-def draw_borders(ax: Axes, grid: np.ndarray, scores: np.ndarray, **style: Any) -> None:
-    """Draw each line where the class with the highest score changes, once."""
-    winner = scores.argmax(axis=2)
-    n_classes = scores.shape[2]
-    touch = np.zeros((n_classes, n_classes), dtype=bool)
-    touch[winner[1:], winner[:-1]] = touch[winner[:, 1:], winner[:, :-1]] = True
-    for a, b in np.argwhere(np.triu(touch | touch.T, 1)):
-        elsewhere = (winner != a) & (winner != b)
-        lead = np.ma.array(scores[..., a] - scores[..., b], mask=elsewhere)
-        ax.contour(*grid, lead, levels=[0], **style)
-
-
-def draw_bayes_boundary(ax: Axes, truth: Any, view: View, limits: np.ndarray) -> None:
-    """Draw the best boundary: a line in two features, or thresholds in one."""
-    if len(view.positions) == 1:
-        x = along(limits)
-        best = np.asarray(truth.predict(view.rows_at(x)))
-        for change in np.flatnonzero(best[1:] != best[:-1]):
-            ax.axvline(x[change : change + 2].mean(), label=_BAYES, **truth_style())
-        return
-    grid = make_grid(limits)
-    posterior = on_grid(truth.predict_proba, view, grid)
-    # Logarithms place the line between grid points even where the posterior is steep.
-    scores = np.log(np.maximum(posterior, np.finfo(float).tiny))
-    draw_borders(
-        ax, grid, scores, colors=[ink()], linestyles="--", linewidths=1.3, zorder=4
-    )
-    ax.plot([], [], label=_BAYES, **truth_style())
-
-
-def draw_true_mean(ax: Axes, truth: Any, X: Any, x: np.ndarray | None = None) -> None:
-    """Draw the mean and the central 95% at the rows X, over `x` or over the mean."""
-    mean = truth.predict(X)
-    x = mean if x is None else x
-    order = np.argsort(x)
-    low, high = truth.predict_quantiles(X, [0.025, 0.975])[order].T
-    ax.plot(x[order], mean[order], label="True mean", **truth_style())
-    label = "True 95% range"
-    ax.fill_between(x[order], low, high, color=ink(0.12), lw=0, label=label, zorder=0)
-
-
-def draw_plain(points: Points, ax: Any) -> Axes:
-    ax = get_axes(ax)
-    ax.scatter(*points.xy.T, color=NEUTRAL, **dots(ax, len(points.rows)))
-    return ax
+def _class_color(slot: int) -> Any:
+    if slot < len(_CLASS_COLORS):
+        return _CLASS_COLORS[slot]
+    # Steps of the golden ratio round the colour wheel never meet an earlier hue.
+    saturation, value = [(0.85, 0.9), (0.45, 0.95), (0.8, 0.6)][slot % 3]
+    return tuple(hsv_to_rgb([slot * 0.618034 % 1, saturation, value]))

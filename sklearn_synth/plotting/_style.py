@@ -1,6 +1,6 @@
 """The look that all plots share: colours, markers, axes, legends and text.
 
-Models take their colours from the matplotlib theme and have hollow markers. Palette
+Models take their colours from the matplotlib theme and have hollow markers. Classes
 have filled markers and a palette of their own, so that neither is read as the other.
 A truth is dashed, in the colour of the text.
 """
@@ -15,21 +15,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
-from matplotlib.colors import hsv_to_rgb, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.legend import Legend
 from matplotlib.transforms import ScaledTranslation
+from numpy.typing import ArrayLike
 
-# Of middle brightness, to show on light and dark backgrounds alike.
-CLASS_COLORS = (
-    *("#8e5fd3", "#e2b100", "#12b0a0", "#ec6aa8", "#94613c"),
-    *("#86c5f5", "#7f8f1c", "#ff9e7d", "#b0246e", "#9aa0a8"),
-)
 NEUTRAL = "#8494a7"  # rows that have no class
 DAMAGE = "#e0402a"
 # Names come from users, and "$" in one must not start a formula.
 PLAIN: dict[str, Any] = {"parse_math": False}
 
 _MARKERS = "os^DvPX<>p"
+_SIZE = 6.8, 4.2  # of one panel, in inches
 _OURS = "sklearn_synth"
 _UNLABELLED = ("_child", "_nolegend_")
 _PHRASES = {
@@ -61,14 +58,6 @@ def ink(strength: float = 1.0) -> tuple[float, float, float, float]:
 def paper() -> Any:
     """Return the theme's background."""
     return plt.rcParams["axes.facecolor"]
-
-
-def class_color(slot: int) -> Any:
-    if slot < len(CLASS_COLORS):
-        return CLASS_COLORS[slot]
-    # Steps of the golden ratio round the colour wheel never meet an earlier hue.
-    saturation, value = [(0.85, 0.9), (0.45, 0.95), (0.8, 0.6)][slot % 3]
-    return tuple(hsv_to_rgb([slot * 0.618034 % 1, saturation, value]))
 
 
 def marker(slot: int) -> str:
@@ -108,14 +97,12 @@ def in_words(name: str) -> str:
     return shorten(text[:1].upper() + text[1:])
 
 
-def get_axes(ax: Any, size: tuple[float, float] = (6.8, 4.2)) -> Axes:
+def get_axes(ax: Any, size: ArrayLike = _SIZE) -> Axes:
     """Return the one axes to draw on."""
     return get_panels(ax, 1, size)[0]
 
 
-def get_panels(
-    ax: Any, n_panels: int, size: tuple[float, float], **grid: Any
-) -> np.ndarray:
+def get_panels(ax: Any, n_panels: int, size: ArrayLike, **grid: Any) -> np.ndarray:
     """Return a flat array of the user's axes, or of those of a new figure."""
     if ax is None:
         # Large text needs a larger figure, but should still look large in it.
@@ -133,6 +120,24 @@ def get_panels(
             f"{len(axes)} of type {sorted({type(a).__name__ for a in axes})}."
         )
     return axes
+
+
+def get_grid(ax: Any, n_panels: int, ncols: int, height: float, **share: bool) -> Any:
+    """Return panels that share their y-axis, `ncols` across and `height` inches up."""
+    nrows = math.ceil(n_panels / ncols)
+    legend = 2.2 if n_panels == nrows * ncols else 0.6  # or it takes the empty cell
+    size = (3.5 * ncols + legend, height * nrows + 0.5) if n_panels > 1 else _SIZE
+    grid = {"nrows": nrows, "ncols": ncols, "sharey": True, **share}
+    return get_panels(ax, n_panels, size, **grid)
+
+
+def drop_inner_labels(axes: np.ndarray) -> None:
+    """Keep only the labels at the left and the bottom of a new grid."""
+    ncols = axes[0].get_gridspec().ncols
+    for panel in axes[:-ncols]:
+        panel.set_xlabel("")
+    for panel in np.delete(axes, np.s_[::ncols]):
+        panel.set_ylabel("")
 
 
 def is_ours(ax: Axes) -> bool:

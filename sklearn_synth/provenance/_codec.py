@@ -165,9 +165,8 @@ def _split_named(value: Any, where: str) -> dict[str, Any] | None:
 
 def _is_plain(scalar: np.generic) -> bool:
     # A long double has no equal in Python, and stays what it is.
-    return scalar.dtype.kind in _SCALAR_KINDS and type(scalar.item()) is not type(
-        scalar
-    )
+    is_long = isinstance(scalar.item(), np.generic)
+    return scalar.dtype.kind in _SCALAR_KINDS and not is_long
 
 
 def _join_distribution(name: str, args: list, kwds: dict) -> Any:
@@ -184,9 +183,8 @@ def _join_scalar(dtype: str, value: Any) -> np.generic:
 
 
 def _join_sparse(format: str, is_matrix: bool, shape: list, csr: list) -> Any:
-    rows = (sparse.csr_matrix if is_matrix else sparse.csr_array)(
-        tuple(csr), tuple(shape)
-    )
+    kind = sparse.csr_matrix if is_matrix else sparse.csr_array
+    rows = kind(tuple(csr), tuple(shape))
     rows.check_format(full_check=True)  # SciPy would follow an index out of bounds
     if format != "csr":  # other formats can take memory for empty rows and columns
         check_size("A sparse matrix that is not CSR, if dense,", *shape, itemsize=1)
@@ -284,24 +282,18 @@ def _split_polars(value: Any) -> dict[str, Any] | None:
     name = is_polars_series(value) and type(value.dtype).__name__
     if not (name and _POLARS_DTYPE.fullmatch(name)):
         return None
-    dtype = value.dtype
-    args = [
-        getattr(dtype, key) for key in ("time_unit", "time_zone") if hasattr(dtype, key)
-    ]
+    dtype, keys = value.dtype, ("time_unit", "time_zone")
+    args = [getattr(dtype, key) for key in keys if hasattr(dtype, key)]
     return {
         "type": "polars_series",
         "name": value.name,
-        "dtype": [name, dtype.categories.to_list()]
-        if name == "Enum"
-        else [name, *args],
+        "dtype": [name, list(dtype.categories)] if name == "Enum" else [name, *args],
         "values": value.drop_nulls().to_numpy(),
         "missing": value.is_null().to_numpy(),
     }
 
 
-def _join_polars(
-    name: str, dtype: list, values: np.ndarray, missing: np.ndarray
-) -> Any:
+def _join_polars(name: str, dtype: list, values: Any, missing: np.ndarray) -> Any:
     if not _POLARS_DTYPE.fullmatch(dtype[0]):
         raise ValueError(f"it holds a column of the unknown dtype {dtype[0]!r}")
     pl = import_module("polars")

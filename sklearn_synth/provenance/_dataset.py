@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import _safe_indexing as safe_indexing
 
 from sklearn_synth._frames import column_names, differences, take_rows
-from sklearn_synth._sklearn import validate_params
+from sklearn_synth._sklearn import safe_indexing, validate_params
 from sklearn_synth._validation import NON_NEGATIVE
 from sklearn_synth.corruption._chains import is_sampler
 from sklearn_synth.provenance._archive import write_archive
@@ -154,13 +153,9 @@ class Dataset:
             If a rule of this library has changed since, it names that too.
         """
         rebuilt = self.recipe.build()
-        found = [
-            line
-            for name in _DATA
-            for line in _departures(
-                name, getattr(self, name), getattr(rebuilt, name), tol
-            )
-        ]
+        found: list[str] = []
+        for name in _DATA:
+            found += _departures(name, getattr(self, name), getattr(rebuilt, name), tol)
         if not found:
             return
         if len(found) > _MAX_LISTED:
@@ -178,9 +173,8 @@ class Dataset:
             if release in ("0.1.0", "0.2.0")
             and getattr(corruptor, "depends_on", 0) is None
         ]
-        raise ValueError(
-            "\n- ".join(["The recipe does not rebuild this dataset:", *found])
-        )
+        reasons = "\n- ".join(found)
+        raise ValueError(f"The recipe does not rebuild this dataset:\n- {reasons}")
 
     def __repr__(self) -> str:
         lines = [f"Dataset from {self.recipe.generator}", f"X: {self.X.shape}"]

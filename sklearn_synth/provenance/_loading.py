@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sklearn_synth._frames import holds_classes
-from sklearn_synth.corruption._labels import LabelFlipper
+from sklearn_synth.corruption import LabelFlipper
 from sklearn_synth.provenance._archive import read_archive
 from sklearn_synth.provenance._catalog import Reference
 from sklearn_synth.provenance._codec import decode
@@ -84,10 +84,7 @@ def _upgrade(dataset: Dataset) -> None:
         is_random = recipe.split.get("shuffle", True)
         recipe.split["stratify"] = is_random and _was_stratified(dataset)
     for corruptor in recipe.corruptors:
-        if (
-            isinstance(corruptor, LabelFlipper)
-            and corruptor.transition_matrix is not None
-        ):
+        if type(corruptor) is LabelFlipper and corruptor.transition_matrix is not None:
             corruptor.rate = None
     _drop_unused_noise(recipe.generator, recipe.params)
 
@@ -103,11 +100,8 @@ def _was_stratified(dataset: Dataset) -> bool | str:
 
 def _drop_unused_noise(generator: str, params: dict[str, Any]) -> None:
     """`make_tabular` ignored a noise of 1 beside a Bayes error, also in a drift."""
-    is_set = (
-        generator == "sklearn_synth.make_tabular"
-        and params.get("bayes_error") is not None
-    )
-    if is_set and isinstance(params.get("noise"), Real):
+    has_both = all(isinstance(params.get(k), Real) for k in ("noise", "bayes_error"))
+    if generator == "sklearn_synth.make_tabular" and has_both:
         del params["noise"]
     if generator == "sklearn_synth.make_drift":
         for concept in params.get("concepts") or ():

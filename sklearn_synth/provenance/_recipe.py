@@ -161,9 +161,8 @@ class Recipe:
         generator = GENERATORS.get(ours) or find(self.generator)
         if "return_truth" not in inspect.signature(generator).parameters:
             return None
-        return generator(**_copy(self.params, resolve=True) | {"return_truth": True})[
-            -1
-        ]
+        params = _copy(self.params, resolve=True) | {"return_truth": True}
+        return generator(**params)[-1]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Recipe):
@@ -195,9 +194,8 @@ class Recipe:
             for c in node["corruptors"]
         ]
         split = None if node["split"] is None else _decode_all(node["split"], arrays)
-        return cls(
-            node["generator"], _decode_all(node["params"], arrays), corruptors, split
-        )
+        params = _decode_all(node["params"], arrays)
+        return cls(node["generator"], params, corruptors, split)
 
 
 def _encode_all(params: Mapping[str, Any], where: str, arrays: dict) -> dict[str, Any]:
@@ -260,9 +258,7 @@ def _copy_corruptors(corruptors: Sequence[Any], resolve: bool = False) -> tuple:
 
 def _check_params(params: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(params, Mapping) or not all(isinstance(k, str) for k in params):
-        raise TypeError(
-            f"params should be a dict of keyword arguments, got {params!r}."
-        )
+        raise TypeError(f"params should be a dict of keywords, got {params!r}.")
     if params.get("return_truth") or not params.get("return_X_y", True):
         raise ValueError(
             "A dataset holds arrays and frames only, so leave return_truth and "
@@ -275,9 +271,9 @@ def _check_corruptors(corruptors: Sequence[Any], has_split: bool) -> tuple[Any, 
     if not (isinstance(corruptors, list | tuple) or hasattr(corruptors, "steps")):
         raise TypeError(f"corruptors should be a list, got {corruptors!r}.")
     parts = corruptors if isinstance(corruptors, list | tuple) else [corruptors]
-    steps = [
-        c for p in parts for c in ([p] if isinstance(p, Reference) else flatten(p))
-    ]
+    steps: list[Any] = []
+    for part in parts:
+        steps += [part] if isinstance(part, Reference) else flatten(part)
     for corruptor in steps:
         if getattr(corruptor, "apply_to", None) == "test" and not has_split:
             raise ValueError(
@@ -329,10 +325,9 @@ def _split_rows(X: Any, y: Any, options: dict[str, Any]) -> Split:
     """Split by `options`, and record in them whether the split is stratified."""
     if options.get("stratify") == BY_DTYPE:
         options["stratify"] = has_class_dtype(y)
-    is_default = options.get("shuffle", True) and holds_classes(y)
-    options.setdefault(
-        "stratify", bool(is_default and not pd.isna(np.asarray(y)).any())
-    )
+    if "stratify" not in options:
+        can = holds_classes(y) and not pd.isna(np.asarray(y)).any()
+        options["stratify"] = can and bool(options.get("shuffle", True))
     if options["stratify"] and y is None:
         raise ValueError("split has stratify=True, but the generator returns no y.")
     arguments: Any = options | {"stratify": y if options["stratify"] else None}
