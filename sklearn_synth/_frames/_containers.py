@@ -171,10 +171,20 @@ def stack(blocks: Sequence[Any], keep_index: bool = True) -> Any:
     if is_polars_series(first):
         return stack([series.to_frame() for series in blocks]).to_series()
     if is_polars_dataframe(first):
-        return get_polars().concat(blocks, how="vertical_relaxed")
+        return _stack_polars(blocks)
     if is_pyarrow_table(first):
         return get_pyarrow().concat_tables(blocks, promote_options="permissive")
     return np.concatenate(blocks)
+
+
+def _stack_polars(blocks: Sequence[Any]) -> Any:
+    """Join frames whose columns a corruptor has widened, or given new levels."""
+    pl, enums = get_polars(), {}
+    for name, dtype in blocks[0].schema.items():
+        if dtype == pl.Enum:
+            levels = pl.concat(block.schema[name].categories for block in blocks)
+            enums[name] = pl.Enum(levels.unique(maintain_order=True))
+    return pl.concat([block.cast(enums) for block in blocks], how="vertical_relaxed")
 
 
 def _keep_categories(joined: Any, blocks: Sequence[Any]) -> Any:

@@ -14,7 +14,7 @@ import sklearn
 from narwhals.dependencies import is_polars_dataframe
 from scipy import sparse
 
-from sklearn_synth._frames import holds_classes, stack, take_rows
+from sklearn_synth._frames import holds_classes, is_frame, stack, take_rows
 from sklearn_synth._random import resolve_seed
 from sklearn_synth._version import __version__
 from sklearn_synth.corruption._chains import (
@@ -199,6 +199,10 @@ class Recipe:
 
 
 def _encode_all(params: Mapping[str, Any], where: str, arrays: dict) -> dict[str, Any]:
+    """Encode parameters. A registered frame goes by its name, whatever it holds."""
+    frames = {key: name_of(v) for key, v in params.items() if is_frame(v)}
+    named = {key: Reference("registered", name) for key, name in frames.items() if name}
+    params = {**params, **named}
     return {key: encode(v, f"{where}/{key}", arrays) for key, v in params.items()}
 
 

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 
-from sklearn_synth import BlockMasker, MARMasker, MCARMasker, MNARMasker
+from sklearn_synth import BlockMasker, CovariateShift, MARMasker, MCARMasker, MNARMasker
 
 N = 30_000
 
@@ -317,3 +317,26 @@ def test_nulls_in_polars_text_are_imputed_as_the_guide_says():
 def test_the_default_driver_is_known_by_its_values(first, driver, rng):
     X = pd.DataFrame({"a": first(rng), "b": rng.random(300), "c": rng.random(300)})
     assert MARMasker().fit(X).drivers_.tolist() == [driver]
+
+
+@pytest.mark.parametrize("cls", [MARMasker, CovariateShift])
+@pytest.mark.parametrize("first", ["price", "number"])
+def test_the_order_of_the_rows_changes_no_driver(cls, first):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "price": rng.choice(np.arange(50_000, 900_000), 300, replace=False),
+            "number": rng.permutation(300),
+            "area": rng.normal(size=300),
+        }
+    )
+    X = X[[first, "area"]]
+    for rows in X, X.sort_values(first), X.sort_values(first, ascending=False):
+        assert cls().fit(rows).drivers_.tolist() == [0 if first == "price" else 1]
+
+
+def test_the_changelogs_step_gives_the_driver_of_the_first_release():
+    X = np.c_[np.random.default_rng(0).normal(size=(100, 2)), np.arange(100)]
+    X = X[:, [0, 2, 1]]  # Column 0 is masked, and column 1 is a counter.
+    assert MARMasker(columns=[0]).fit(X).drivers_.tolist() == [2]
+    assert MARMasker(columns=[0], depends_on=1).fit(X).drivers_.tolist() == [1]

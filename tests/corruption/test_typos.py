@@ -7,8 +7,9 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from sklearn_synth import TypoInjector
+from sklearn_synth import TypoInjector, make_mixed_table
 
 WORDS = ["Oslo", "new york", "LIMA"] * 200
 
@@ -70,3 +71,14 @@ def test_only_text_is_mistyped_by_default(mixed):
 def test_one_digit_of_a_number_slips():
     result = TypoInjector(1, random_state=0).fit_transform(np.full((200, 1), -357))
     assert set(result[:, 0]) == {-257, -457, -347, -367, -356, -358}
+
+
+def test_the_guides_way_to_train_on_damaged_rows_keeps_categories():
+    X, y = make_mixed_table(300, random_state=0)
+    damaged = TypoInjector(0.2, random_state=0).fit_transform(X)
+    both = pd.concat([X.astype(damaged.dtypes), damaged], ignore_index=True)
+    assert both.dtypes.equals(damaged.dtypes)
+    assert both["channel"].tolist() == [*X["channel"], *damaged["channel"]]
+    model = HistGradientBoostingClassifier(max_iter=10).fit(both, pd.concat([y, y]))
+    assert model.is_categorical_.tolist() == [True, True, False]
+    assert model.score(X, y) > 0.6

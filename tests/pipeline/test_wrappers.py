@@ -17,6 +17,7 @@ from sklearn_synth import (
     CorruptedTargetRegressor,
     LabelFlipper,
     ResponseContaminator,
+    make_moons,
     make_pipeline,
 )
 
@@ -120,3 +121,12 @@ def test_routed_sample_weight(data, recorder):
 def test_bad_corruptor_is_refused(corruptor, message, data):
     with pytest.raises(TypeError, match=message):
         CorruptedTargetClassifier(SVC(), corruptor).fit(*data)
+
+
+def test_an_explainer_can_hide_the_column_names():
+    # shap does this to a copy of the owner of the method that it is given.
+    X, y = make_moons(noise=0.2, random_state=0, as_frame=True)
+    model = CorruptedTargetClassifier(LogisticRegression(), LabelFlipper()).fit(X, y)
+    assert model.feature_names_in_.tolist() == list(X)
+    model.feature_names_in_ = None
+    assert model.predict(X).shape == y.shape

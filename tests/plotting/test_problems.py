@@ -152,3 +152,11 @@ def test_a_damaged_series_or_drift_keeps_its_picture():
     axes = plot_dataset(*drift.sample(200, random_state=0), drift)
     assert len(axes) > 1
     assert np.ptp(boundary(axes[0]), axis=0).max() > 1
+
+
+@pytest.mark.parametrize(
+    ("x", "is_line"), [(np.linspace(-3, 3, 50), False), (np.arange(1970, 2020), True)]
+)
+def test_a_lone_grid_is_a_scatter_and_years_are_a_series(x, is_line):
+    ax = plot_dataset(x[:, None], np.sin(x))
+    assert (len(ax.lines), len(ax.collections)) == (is_line, not is_line)

@@ -1,4 +1,6 @@
+import json
 import pickle
+import zipfile
 from dataclasses import replace
 from functools import partial
 
@@ -338,3 +340,14 @@ def test_a_bare_name_gives_scikit_learns_data(name):
 def test_an_unknown_parameter_names_the_generator():
     with pytest.raises(TypeError, match=r"make_xor: .* 'n_sample'"):
         Recipe("make_xor", {"n_sample": 3}).build()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("make_xor", True), ("make_curve", False), ("make_drift", False)],
+)
+def test_a_new_file_records_whether_its_split_is_stratified(name, expected, path):
+    Recipe(name, split=(0.6, 0.2, 0.2)).build().save(path)
+    with zipfile.ZipFile(path) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+    assert manifest["recipe"]["split"]["stratify"] is expected

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
@@ -136,3 +137,41 @@ def test_single_test_rows_of_binary_data_meet_the_rate(spy):
     options = {"cv": LeaveOneOut(), "param_range": [0.2], "scoring": lambda *_: 0}
     scores = curve(spy, X, np.arange(100) % 2, MCARMasker(), "test", **options).scores
     assert_allclose(scores["realized_rate"].mean(), 0.2, atol=3 * np.sqrt(0.16 / 300))
+
+
+def test_equal_rates_on_unequal_columns_show_their_shares_of_all_cells():
+    X, y = RNG.normal(size=(2000, 4)), np.arange(2000) % 2
+    levels = {"MCAR": MCARMasker(0.4), "MAR": MARMasker(0.4)}
+
+    def study(scoring=None):
+        return run_study(
+            DummyClassifier(),
+            (X, y),
+            corruptors={"gaps": MCARMasker()},
+            apply_to="both",
+            grid={"gaps": levels},
+            scoring=scoring,
+            random_state=0,
+        )
+
+    means = study().scores.groupby("gaps", sort=False).mean(numeric_only=True)
+    assert_allclose(means["realized_gaps"], [0.4, 0.4], atol=0.01)
+    assert_allclose(means["realized_gaps_all_cells"], [0.4, 0.3], atol=0.01)
+    for shown in study(), study(["accuracy", "roc_auc"]):
+        assert "realized_gaps_all_cells" in repr(shown)
+        assert f"{means['realized_gaps_all_cells']['MAR']:.2f}"[:-1] in repr(shown)
+    levels["MCAR"] = MCARMasker(0.4, columns=[1, 2, 3])
+    assert "all_cells" not in repr(study())
+
+
+@pytest.mark.parametrize("rate", [0, 0.1, 0.2])
+def test_a_rate_cannot_label_the_flips_of_a_transition_matrix(rate):
+    flipper = LabelFlipper(transition_matrix=[[0.7, 0.3], [0.3, 0.7]])
+    with pytest.raises(ValueError, match="transition_matrix replaces rate"):
+        run_study(
+            GaussianNB(),
+            make_moons(random_state=0),
+            corruptors={"flips": flipper},
+            apply_to="train",
+            grid={"flips__rate": [rate]},
+        )

@@ -17,6 +17,7 @@ from sklearn_synth import (
     GaussianNoise,
     ResponseContaminator,
     compare_models,
+    make_curve,
     make_time_series,
     robustness_curve,
     run_study,
@@ -181,3 +182,28 @@ def test_contaminated_test_rows_of_a_series_meet_the_rate():
         n_repeats=1,
     )
     assert_allclose(curve.scores["realized_rate"], curve.scores["level"])
+
+
+GRID = np.linspace(-3, 3, 200)[:, None]
+
+
+@pytest.mark.parametrize("X", [GRID, GRID[::-1], pd.DataFrame({"dose": GRID[:, 0]})])
+def test_a_lone_grid_is_not_guessed_to_be_a_series(X):
+    model, y = KNeighborsRegressor(), np.sin(np.ravel(X))
+    with pytest.raises(ValueError, match=r"time or a grid.*cv="):
+        run_study(model, (X, y))
+    with pytest.raises(ValueError, match=r"time or a grid.*cv="):
+        undamaged(model, X, y)
+    with pytest.raises(ValueError, match=r"time or a grid.*shuffle="):
+        compare_models(model, X, y)
+    assert run_study(model, (X, y), cv=5).scores["test_r2"].mean() > 0.98
+    assert compare_models(model, X, y, shuffle=True).scores["test"].item() > 0.98
+    assert compare_models(model, X, y, shuffle=False).scores["test"].item() < 0
+
+
+def test_a_truth_among_the_models_says_whether_rows_are_a_series():
+    *_, of_series = make_time_series(return_truth=True)
+    *_, of_curve = make_curve(return_truth=True)
+    y = np.sin(GRID[:, 0])
+    assert compare_models({"truth": of_series}, GRID, y).in_time_order
+    assert not compare_models({"truth": of_curve}, GRID, y).in_time_order

@@ -1,5 +1,6 @@
 """A truth as a scikit-learn estimator."""
 
+import copy
 import inspect
 import pickle
 import tracemalloc
@@ -18,7 +19,7 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 import sklearn_synth as synth
-from sklearn_synth import ClassificationTruth, RegressionTruth, datasets
+from sklearn_synth import ClassificationTruth, RegressionTruth, datasets, make_moons
 
 
 def make_noisy_table(**params):
@@ -213,3 +214,12 @@ def test_a_gap_or_text_is_refused_with_its_place(X, cause):
     *_, truth = synth.make_xor(10, random_state=0, return_truth=True)
     with pytest.raises(ValueError, match=cause):
         truth.predict(X)
+
+
+def test_an_explainer_can_hide_the_column_names_of_a_copy():
+    # shap does this to the owner of the method that it is given.
+    X, _, truth = make_moons(noise=0.2, return_truth=True, as_frame=True)
+    nameless = copy.deepcopy(truth)
+    nameless.feature_names_in_ = None
+    assert_allclose(nameless.predict_proba(X.to_numpy()), truth.predict_proba(X))
+    assert truth.feature_names_in_.tolist() == list(X)
