@@ -3,6 +3,7 @@
 from sklearn_synth._frames._block import EXACT_LIMIT, Block, read_array
 from sklearn_synth._frames._containers import (
     are_equal,
+    as_array,
     cell_at,
     column_names,
     copy_of,
@@ -21,6 +22,7 @@ from sklearn_synth._frames._containers import (
     with_column,
 )
 from sklearn_synth._frames._meaning import (
+    are_whole,
     check_not_misread,
     holds_classes,
     holds_dates,

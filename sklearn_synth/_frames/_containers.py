@@ -46,18 +46,19 @@ def read_table(X: Any) -> Table:
             "X is a sparse matrix, and corrupting it would make it dense. "
             "Pass X.toarray() if that fits in memory."
         )
-    if np.ma.is_masked(X):
+    return Table(check_array(as_array(X), dtype=None, ensure_all_finite=False))
+
+
+def as_array(data: Any, name: str = "X") -> np.ndarray:
+    """Convert as NumPy does, but lose no mask, and make no text of numbers."""
+    if np.ma.is_masked(data):
         raise TypeError(
-            "X is a masked array, whose gaps would be lost. "
-            "Pass X.astype(float).filled(np.nan)."
+            f"{name} is a masked array, whose gaps would be lost. "
+            f"Pass {name}.astype(float).filled(np.nan)."
         )
-    return Table(_keep_types(X, check_array(X, dtype=None, ensure_all_finite=False)))
-
-
-def _keep_types(given: Any, array: np.ndarray) -> np.ndarray:
-    """In a list that holds text, NumPy turns numbers and NaN into text as well."""
-    is_spoiled = isinstance(given, list | tuple) and array.dtype.kind in "US"
-    return np.array(given, dtype=object) if is_spoiled else array
+    array = np.asarray(data)
+    is_spoiled = isinstance(data, list | tuple) and array.dtype.kind in "US"
+    return np.array(data, dtype=object) if is_spoiled else array
 
 
 def read_target(y: Any) -> np.ndarray:
@@ -69,7 +70,7 @@ def read_target(y: Any) -> np.ndarray:
         # Column by column, nullable numbers stay numbers.
         values = np.column_stack([column.to_numpy() for _, column in y.items()])
     else:
-        values = y.to_numpy() if is_frame(y) else _keep_types(y, np.asarray(y))
+        values = y.to_numpy() if is_frame(y) else as_array(y, "y")
     if values.ndim not in (1, 2) or values.size == 0:
         raise ValueError(
             "y should have shape (n_samples,) or (n_samples, n_outputs) and not be "
@@ -145,7 +146,7 @@ def count_rows(data: Any) -> int:
 def take_rows(data: Any, rows: np.ndarray | slice) -> Any:
     """Return some rows of any container, also of a sparse format without indexing."""
     # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
-    if isinstance(data, np.ndarray):
+    if isinstance(data, np.ndarray | pd.Index):
         return data[rows]
     return None if data is None else safe_indexing(*indexable(data), rows)
 

@@ -28,6 +28,9 @@ _NUMBER = re.compile(
 )
 # A file has a few ways to say "unknown". With more words than this, it is real text.
 _MAX_WORDS = 5
+# The ranges of dates such as 20240131, and of Unix times from 1998 to 2039 in seconds,
+# milliseconds, microseconds or nanoseconds.
+_STAMPS = [(1.9e7, 2.1e7), *((9e8 * 1000**k, 2.2e9 * 1000**k) for k in range(4))]
 # Whole numbers from here on are as long as 20240131, a Unix time or a random key.
 _LONG = 1e7
 
@@ -35,21 +38,23 @@ _LONG = 1e7
 def holds_classes(y: Any, declared: bool | None = None, if_unsure: bool = True) -> bool:
     """Tell whether y is one class label for each row.
 
-    Text and booleans are, and fractions are not. Whole numbers are what a model, a
-    truth or the user has `declared`. Failing that, up to 20 different ones are classes,
-    and many that seldom repeat are amounts. Those between could be either: they recur
-    often, or they recur and run from 0 or 1 without a gap, as codes and counts both do.
+    Text, booleans and categoricals are, and fractions are not. Whole numbers are what a
+    model, a truth or the user has `declared`. Failing that, up to 20 different ones are
+    classes, and many that seldom repeat are amounts. Those between give `if_unsure`:
+    they recur often, or run from 0 or 1 without a gap, as codes and counts both do.
     """
     if y is None or declared is False or sparse.issparse(y):
         return False
     if np.shape(y)[1:] not in [(), (1,)]:
         return False
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        return True
     labels = read_target(y).ravel()
     distinct = read_array(pd.unique(labels))
     if distinct.kind != "number":
         return True
     numbers = distinct.numbers()[distinct.observed()]
-    if not _are_whole(numbers):
+    if not are_whole(numbers):
         return False
     if declared or len(numbers) <= _FEW_CLASSES:
         return True
@@ -98,7 +103,7 @@ def _clocks(X: Any, y: Any, ask_for: str | None) -> Iterator[np.ndarray]:
         if column.kind != "number" or len(steps) < 2 or steps[0] == 0:
             continue
         if np.allclose(steps, steps[0], rtol=0.01, atol=0):
-            if name == "time" or (abs(steps[0]) == 1 and _are_whole(times)):
+            if name == "time" or (abs(steps[0]) == 1 and are_whole(times)):
                 yield times
             elif ask_for:
                 raise ValueError(
@@ -122,13 +127,13 @@ def holds_dates(column: Block) -> bool:
     if column.levels is not None:
         return _are_spelled(column.levels, _DATE)
     values = column.values[column.observed()]
-    if column.kind == "number" and len(values) >= 10 and _are_whole(values):
-        # Amounts that are this large differ by more.
-        return bool(values.min() >= _LONG and values.max() < 1.25 * values.min())
+    if column.kind == "number" and len(values) >= 10 and are_whole(values):
+        return any(low < values.min() <= values.max() < high for low, high in _STAMPS)
     return column.kind == "time" and not column.is_duration
 
 
 def _are_spelled(levels: np.ndarray, pattern: re.Pattern) -> bool:
+    """Tell whether the text of every level begins with a pattern."""
     return all(pattern.match(str(level)) for level in levels)
 
 
@@ -149,7 +154,7 @@ def is_identifier(column: Block, name: Any = None, if_unsure: bool = True) -> bo
     n_rows, is_number = int(counts.sum()), column.kind == "number"
     if len(values) < 2 or column.ordered or misread_number(column):
         return False
-    if column.levels is None and not (is_number and _are_whole(values)):
+    if column.levels is None and not (is_number and are_whole(values)):
         return False
     if is_key_name(name) and 2 * len(values) > n_rows:
         return True
@@ -168,7 +173,8 @@ def is_identifier(column: Block, name: Any = None, if_unsure: bool = True) -> bo
     return if_unsure and n_rows >= 10 and distance < limit
 
 
-def _are_whole(numbers: np.ndarray) -> bool:
+def are_whole(numbers: np.ndarray) -> bool:
+    """Tell whether all are finite, and have no fraction."""
     return bool(np.isfinite(numbers).all() and (numbers == numbers.round()).all())
 
 

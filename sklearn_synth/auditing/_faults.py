@@ -23,7 +23,7 @@ from sklearn_synth.corruption import (
     TypoInjector,
     UnitError,
 )
-from sklearn_synth.corruption._chains import flatten, is_sampler
+from sklearn_synth.corruption._chains import chain_name, flatten, is_sampler
 
 ALL = "(all)"
 _RATES = {"mild": 0.05, "severe": 0.25}
@@ -155,7 +155,7 @@ def _named(corruptors: Any) -> list[tuple[str, Any]]:
     if isinstance(corruptors, Mapping):
         return [(str(name), corruptor) for name, corruptor in corruptors.items()]
     listed = corruptors if isinstance(corruptors, list | tuple) else [corruptors]
-    return [(" + ".join(type(s).__name__ for s in flatten(c)), c) for c in listed]
+    return [(chain_name(corruptor), corruptor) for corruptor in listed]
 
 
 def _given(name: str, corruptor: Any, X: Any) -> Iterator[Trial]:

@@ -195,7 +195,7 @@ def _predict_clean(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
     return predicted
 
 
-def describe(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     """Return an error's class and the first line of its message."""
     first_line = next(iter(str(error).strip().splitlines()), "")
     return f"{type(error).__name__}: {first_line[:200]}"

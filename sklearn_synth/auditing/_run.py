@@ -26,7 +26,7 @@ from sklearn_synth.auditing._damage import Trial, damage
 from sklearn_synth.auditing._examples import Example, pick_examples
 from sklearn_synth.auditing._faults import list_trials
 from sklearn_synth.auditing._interval import DropInterval
-from sklearn_synth.auditing._model import AuditedModel, Draw, describe, differ
+from sklearn_synth.auditing._model import AuditedModel, Draw, describe_error, differ
 from sklearn_synth.auditing._result import Audit
 
 
@@ -185,7 +185,7 @@ def _run_trial(shared: _Shared, trial: Trial) -> tuple[_Measures, list[Example]]
             scores = [_score(model, draw) for draw in draws]
         except Exception as error:
             examples = pick_examples(model, *damaged[0], None)
-            return _Measures(error=describe(error)), examples
+            return _Measures(error=describe_error(error)), examples
     examples = pick_examples(model, *damaged[0], outputs[0]["predict"])
     drop = float(np.mean(model.baseline - np.array(scores)))
     is_unmoved = all(map(model.is_unmoved, outputs))

@@ -1,7 +1,8 @@
 """Applying a chain of corruptors: ours, or any transformers and samplers.
 
-Studies, audits, recipes, plots and truths all go through `apply_chain`. Only our
-Pipeline has a loop of its own, as it must route metadata and call callbacks.
+Studies, audits, recipes, plots and truths all fit their corruptors through
+`apply_chain`. Only our Pipeline has a loop of its own, as it must route metadata and
+call callbacks.
 """
 
 import copy
@@ -44,6 +45,10 @@ def flatten(corruptor: Any) -> list[Any]:
             f"A corruptor needs transform or fit_resample; {corruptor!r} has neither."
         )
     return [corruptor]
+
+
+def chain_name(corruptor: Any) -> str:
+    return " + ".join(type(single).__name__ for single in flatten(corruptor))
 
 
 def is_passthrough(step: object) -> bool:
@@ -285,7 +290,7 @@ def separate_seeds(
     for path, part in walk(model):
         if hasattr(part, "corruptor"):
             wrappers[f"{path}/corruptor"] = _peek(getattr(part, "random_state", None))
-        # Noise and new columns follow the rows' values, which the first changes.
+        # Noise needs no new seed: its draws hash values that the first has changed.
         picks = isinstance(part, Corruptor) and (
             part.strength_parameter == "rate" or is_sampler(part)
         )

@@ -35,10 +35,13 @@ class Draws:
         self._low, self._high = halves[::2].copy(), halves[1::2].copy()
 
     @classmethod
-    def by_row(cls, hashes: np.ndarray, seed: int, repeats: bool) -> "Draws":
-        """Key each row on its values, and a repeat of a row on its position too."""
+    def by_row(cls, hashes: np.ndarray, seed: int, distinct: bool = False) -> "Draws":
+        """Key each row on its values, and a repeat of a row on its position too.
+
+        Knowing that the rows are `distinct` spares a sort.
+        """
         keys = hashes + _mix(np.array([seed], dtype=np.uint64))
-        if repeats:
+        if not distinct and has_repeats(hashes):
             again = np.flatnonzero(pd.Index(hashes).duplicated())
             keys[again] += again.astype(np.uint64) * _GOLDEN
         return cls(_mix(keys))

@@ -172,9 +172,9 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
     def _draws_for(self, table: Table, hashes: np.ndarray | None = None) -> Draws:
         """Return the draws for a batch. `fit` has the hashes of its own already."""
         if self._row_keys is not None:
-            return Draws.by_row(self._row_keys, self._stream_seed, repeats=False)
+            return Draws.by_row(self._row_keys, self._stream_seed)
         if hashes is not None:
-            return self._draws(hashes, repeats=False)
+            return self._draws(hashes, distinct=self.distinct_rows_)
         if table.shape[0] < self._smallest_batch:
             raise ValueError(
                 f"{type(self).__name__} was fitted on rows that often repeat, and "
@@ -183,12 +183,11 @@ class FeatureCorruptor(TransformerMixin, Corruptor):
                 "damage, and miss the rate. Transform the rows together, and split "
                 "them afterwards."
             )
-        hashes = hash_rows(table)
-        return self._draws(hashes, self.distinct_rows_ and has_repeats(hashes))
+        return self._draws(hash_rows(table))
 
-    def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
+    def _draws(self, hashes: np.ndarray, distinct: bool = False) -> Draws:
         if self.distinct_rows_:
-            return Draws.by_row(hashes, self._stream_seed, repeats)
+            return Draws.by_row(hashes, self._stream_seed, distinct)
         return Draws.by_batch(hashes, self._stream_seed)
 
     def _output(self, result: Any) -> Any:

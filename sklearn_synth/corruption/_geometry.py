@@ -12,7 +12,13 @@ from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from sklearn_synth._frames import Block, check_not_misread, is_frame, read_table
+from sklearn_synth._frames import (
+    Block,
+    as_array,
+    check_not_misread,
+    is_frame,
+    read_table,
+)
 
 # Matrices with the rows of X, side by side: dense numbers and sparse indicators.
 Parts: TypeAlias = list[Any]
@@ -34,8 +40,7 @@ def standardize(X: Any) -> Parts:
     if sparse.issparse(X):
         return [_standardize_sparse(X)]
     if not is_frame(X):
-        array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-        X = array.reshape(len(array), -1)  # images count as flat
+        X = as_array(X).reshape(len(X), -1)  # images count as flat
     table = read_table(X)
     numbers, indicators = [], []
     for position in range(table.shape[1]):
@@ -161,6 +166,7 @@ def _indicators(column: Block, levels: np.ndarray) -> list[sparse.csr_array]:
     places[sorted(used, key=lambda code: str(levels[code]))] = 1 + np.arange(len(used))
     codes = places[column.values[:, 0]]
     n_rows, counts = len(codes), np.bincount(codes)
+    # This is stricter than `is_identifier`, since rows that share a level are closer.
     if counts.max() == n_rows or counts[1:].max() == 1:
         return []
     variance = 1 - np.square(counts / n_rows).sum()

@@ -212,8 +212,8 @@ class LabelFlipper(TargetCorruptor):
     def _flip_near_boundary(
         self, X: Any, codes: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        blocks = standardize(X)
-        outputs = [distances_from_boundary(blocks, column, rng) for column in codes.T]
+        parts = standardize(X)
+        outputs = [distances_from_boundary(parts, column, rng) for column in codes.T]
         margins, rivals = (np.stack(p, axis=1) for p in zip(*outputs, strict=True))
         if margins.min() == margins.max():
             raise ValueError(

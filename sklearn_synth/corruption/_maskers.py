@@ -201,7 +201,7 @@ class BlockMasker(Masker):
     }
     _parameter_constraints = CONSTRAINTS | {"block_length": [COUNT]}
 
-    def _draws(self, hashes: np.ndarray, repeats: bool) -> Draws:
+    def _draws(self, hashes: np.ndarray, distinct: bool = False) -> Draws:
         return Draws.by_batch(hashes, self._stream_seed)
 
     def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:

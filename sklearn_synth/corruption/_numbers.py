@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_synth._frames import Block, Table, is_flag, read_table
+from sklearn_synth._frames import Block, Table, are_whole, is_flag, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, NON_NEGATIVE, POSITIVE
 from sklearn_synth.corruption._base import CONSTRAINTS
@@ -44,7 +44,7 @@ class NumberCorruptor(CellCorruptor):
         self._whole, self._amounts, self._flags = np.zeros((3, table.shape[1]), bool)
         for j in self.columns_.tolist() if self.plausible else ():
             values = finite_numbers(table.column(j))
-            self._whole[j] = (values == values.round()).all()
+            self._whole[j] = are_whole(values)
             self._amounts[j] = values.min() >= 0
             self._flags[j] = self._whole[j] and is_flag(values)
 

@@ -154,6 +154,7 @@ def _measurements_first(table: Table, positions: np.ndarray) -> Iterator[int]:
     labels = []
     for j in positions:
         column, name = table.column(j), table.names and table.names[j]
+        # A key's name is enough here, as the key of another table may repeat.
         if is_key_name(name) or holds_dates(column) or is_identifier(column):
             labels.append(j)
         else:

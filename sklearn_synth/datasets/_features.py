@@ -11,8 +11,10 @@ from scipy.special import ndtr
 from scipy.stats import rv_discrete
 
 from sklearn_synth._frames import (
+    EXACT_LIMIT,
     Schema,
     Table,
+    are_whole,
     check_not_misread,
     is_identifier,
     read_table,
@@ -77,7 +79,7 @@ def _read_columns(features: Mapping[Any, Any]) -> tuple[list[Marginal], Schema]:
             dtypes[j] = np.dtype(bool) if is_boolean else pd.CategoricalDtype(levels[j])
         else:
             marginals.append(marginal := _from_scipy(column, where))
-            if isinstance(marginal, Discrete) and not (marginal.values % 1).any():
+            if isinstance(marginal, Discrete) and are_whole(marginal.values):
                 dtypes[j] = np.dtype(np.int64)
     return marginals, Schema(len(features), "pandas", list(features), dtypes, levels)
 
@@ -230,11 +232,11 @@ def _marginal(seen: np.ndarray, levels: pd.Index | None) -> Marginal:
         return Discrete(np.arange(len(levels), dtype=float), counts / len(seen))
     values, counts = np.unique(seen, return_counts=True)
     # The share of values seen once is the chance that a new row has a new value.
-    novelty, is_whole = (counts == 1).sum() / len(seen), not (values % 1).any()
+    novelty, is_whole = (counts == 1).sum() / len(seen), are_whole(values)
     # Whole numbers may be codes, between which nothing lies, so they need more proof.
     if novelty < (0.5 if is_whole else 0.05) or len(values) == 1:
         return Discrete(values, counts / len(seen))
-    if is_whole and abs(values).max() <= 2**53:
+    if is_whole and abs(values).max() <= EXACT_LIMIT:
         return _whole_numbers(seen)
     return Quantiles(_quantiles(seen, ndtr(KNOTS)))
 

@@ -115,6 +115,7 @@ def call_sklearn(function: Callable[..., Any], arguments: Mapping[str, Any]) -> 
 def check_request(arguments: Mapping[str, Any]) -> None:
     """Refuse sizes that the machine cannot hold, which scikit-learn would attempt."""
     sizes = {k: int(v) for k, v in arguments.items() if isinstance(v, Integral)}
+    # This is called only for its limit on the number of classes.
     class_priors(1, sizes.get("n_classes", sizes.get("centers", 1)))
     shape = [max(sizes.get(name, 2) for name in side) for side in (_HEIGHTS, _WIDTHS)]
     check_size(f"An array of shape {tuple(shape)}", *shape)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sklearn_synth._frames import Schema
+from sklearn_synth._frames import Schema, are_whole
 from sklearn_synth._random import RandomStateLike, as_generator
 from sklearn_synth._shares import check_numbers
 from sklearn_synth._sklearn import Interval
@@ -280,7 +280,7 @@ def _check_change_points(given: Any, n_concepts: int, n_samples: int) -> np.ndar
     points = check_numbers(given, "change_points")
     if (
         points.shape != (n_concepts - 1,)
-        or (points % 1).any()
+        or not are_whole(points)
         or (np.diff(points, prepend=0, append=n_samples) <= 0).any()
     ):
         raise ValueError(

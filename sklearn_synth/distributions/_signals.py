@@ -67,7 +67,7 @@ def _quantiles(grid: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return np.take_along_axis(grid, (levels * _N_GRID).astype(np.intp)[:, None], 1)
 
 
-class Linear:
+class _Linear:
     """A slope for each column."""
 
     def __init__(self, grid: np.ndarray, n_outputs: int, rng: np.random.Generator):
@@ -162,7 +162,7 @@ class Trees:
         return total
 
 
-class Network:
+class _Network:
     """Two hidden layers, whose units each fold their inputs along a slanted plane."""
 
     def __init__(self, grid: np.ndarray, n_outputs: int, rng: np.random.Generator):
@@ -183,11 +183,11 @@ class Network:
 
 
 SIGNALS: dict[str, Any] = {
-    "linear": Linear,
+    "linear": _Linear,
     "additive": Additive,
     "interactions": Interactions,
     "trees": Trees,
-    "network": Network,
+    "network": _Network,
 }
 
 

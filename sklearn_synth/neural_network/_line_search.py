@@ -23,7 +23,7 @@ class Point(NamedTuple):
     gradient: np.ndarray
 
 
-class Step(NamedTuple):
+class Probe(NamedTuple):
     """A step's length and end, and where the slopes put the line's lowest point."""
 
     length: float
@@ -37,7 +37,7 @@ def search_line(
     direction: np.ndarray,
     length: float,
     resolution: float,
-) -> Step | None:
+) -> Probe | None:
     """Return a good step, or None if there is no way down.
 
     The first trial is `length`. Values that differ by less than the relative
@@ -59,10 +59,10 @@ def search_line(
         if not ((fell or level) and math.isfinite(end_slope)):
             long, long_value = length, end.value
         elif end_slope >= _CURVATURE * slope:
-            return Step(length, end, length * slope / (slope - end_slope))
+            return Probe(length, end, length * slope / (slope - end_slope))
         else:
             short, short_value, short_slope = length, end.value, end_slope
-            best = Step(length, end, length) if fell else best
+            best = Probe(length, end, length) if fell else best
         if long == math.inf:
             length *= 4
         else:

@@ -17,7 +17,7 @@ from sklearn_synth.neural_network._curvature import (
     DenseCurvature,
     LimitedCurvature,
 )
-from sklearn_synth.neural_network._line_search import Point, Step, search_line
+from sklearn_synth.neural_network._line_search import Point, Probe, search_line
 from sklearn_synth.neural_network._objective import Evaluator, Objective
 
 # The relative change of the loss that each precision can still tell from rounding.
@@ -137,7 +137,7 @@ class QuasiNewton:
         kind = LimitedCurvature if self._n_limited > 0 else DenseCurvature
         return kind(point.gradient)
 
-    def _accept(self, step: Step) -> float:
+    def _accept(self, step: Probe) -> float:
         self._parameters, self.loss, _ = step.end
         if self._n_limited < 0:
             # The dense estimate only ever grows, and tends to overshoot. Following the

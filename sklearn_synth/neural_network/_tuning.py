@@ -42,7 +42,7 @@ _EVIDENCE = {1: 1.5, -1: 0.75}
 _REVIVAL = 0.6
 
 
-class Trial(NamedTuple):
+class Candidate(NamedTuple):
     """A candidate penalty, with the folds' networks and their held-out losses."""
 
     level: int
@@ -113,7 +113,7 @@ class Search:
         start = start + _REVIVAL * self._starts[0]
         return self._train(rows, penalty, start, _FINAL_ROUNDS, best.adaptive)
 
-    def _walk(self, start: Trial, direction: int) -> Trial:
+    def _walk(self, start: Candidate, direction: int) -> Candidate:
         """Return the best trial on the way up (1) or down (-1) from `start`."""
         best = last = start
         while abs(last.level + direction) <= _MAX_LEVEL:
@@ -128,7 +128,7 @@ class Search:
                 break
         return best
 
-    def _challenge(self, adaptive: Trial) -> Trial:
+    def _challenge(self, adaptive: Candidate) -> Candidate:
         """Return the best uniform penalty, unless the first is clearly no match."""
         first = self._try(adaptive.level, adaptive=False, neighbour=adaptive)
         if self._beats(adaptive, first, 2.0):
@@ -136,7 +136,9 @@ class Search:
         top = self._walk(first, 1)
         return self._walk(first, -1) if top is first else top
 
-    def _try(self, level: int, adaptive: bool, neighbour: Trial | None = None) -> Trial:
+    def _try(
+        self, level: int, adaptive: bool, neighbour: Candidate | None = None
+    ) -> Candidate:
         """Train a network on each fold, and judge it on the rows held out."""
         # On a fold's fewer rows, the same alpha would weigh more against the loss.
         alpha = _FACTOR**level * (1 - 1 / _N_FOLDS) ** 0.75
@@ -154,7 +156,7 @@ class Search:
         losses = np.concatenate(by_fold)
         lowest = self._mean_losses.get((level, adaptive), math.inf)
         self._mean_losses[level, adaptive] = min(lowest, self._shares @ losses)
-        self._latest = Trial(level, adaptive, networks, losses, all(constant))
+        self._latest = Candidate(level, adaptive, networks, losses, all(constant))
         return self._latest
 
     def _train(
@@ -192,7 +194,7 @@ class Search:
         constant = predicted.std(axis=0).max() <= 0.01 * self._spread
         return self._loss.row_losses(predicted, rows.Y), constant
 
-    def _beats(self, trial: Trial, other: Trial, n_errors: float) -> bool:
+    def _beats(self, trial: Candidate, other: Candidate, n_errors: float) -> bool:
         """Tell if the loss is lower by that many standard errors, or by a tenth."""
         gains = other.losses - trial.losses
         gain = self._shares @ gains
@@ -200,7 +202,7 @@ class Search:
         needed = min(n_errors * error, 0.1 * (self._shares @ other.losses))
         return gain > needed + 1e-4 * self._guessing
 
-    def _interpolate(self, best: Trial) -> float:
+    def _interpolate(self, best: Candidate) -> float:
         """Return the level at which a parabola through the nearest losses is lowest."""
         below, at, above = (
             self._mean_losses.get((best.level + step, best.adaptive), math.nan)

@@ -44,7 +44,7 @@ def _named_steps(corruptor: Any) -> list[tuple[str, Any]]:
 class _CorruptedTarget(MetaEstimatorMixin, BaseEstimator):
     _parameter_constraints = {
         "estimator": [HasMethods(["fit", "predict"])],
-        "corruptor": [HasMethods(["fit_resample"]), list],
+        "corruptor": [HasMethods(["fit_resample"]), list, tuple],
         "random_state": RANDOM_STATE,
     }
 

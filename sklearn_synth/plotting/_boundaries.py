@@ -19,7 +19,7 @@ from sklearn_synth.plotting._columns import (
     Column,
     View,
     draw_borders,
-    read_features,
+    read_X,
     read_y,
     validate_plot,
 )
@@ -90,7 +90,7 @@ def plot_boundaries(
     ['linear', 'RBF']
     """
     named = models if isinstance(models, Mapping) else {_class_name(models): models}
-    table = read_features(X)
+    table = read_X(X)
     target = read_y(y, table.shape[0])
     view = _check_problem(named, table)
     fitted = [_fitted(model, table.source, y) for model in named.values()]

@@ -97,7 +97,7 @@ class Column:
             axis.set_major_formatter(dates.ConciseDateFormatter(locator, self.zone))
 
 
-def read_features(X: Any) -> Table:
+def read_X(X: Any) -> Table:
     """Return a user's X as a table. One dimension is one column."""
     if sparse.issparse(X):
         raise TypeError("X is sparse. Pass the columns to draw as a dense array.")
@@ -116,7 +116,7 @@ def read_y(y: Any, n_rows: int) -> pd.Series:
             f"{np.shape(y)}. Draw several outputs one at a time."
         )
     name = getattr(y, "name", None)
-    return read_features(y).series(0).rename("Target" if name in (None, "") else name)
+    return read_X(y).series(0).rename("Target" if name in (None, "") else name)
 
 
 def axis_labels(table: Table, word: str = "Feature") -> list[Any]:
@@ -130,7 +130,7 @@ def choose_columns(
 ) -> list[int]:
     """Return the positions of `features`, or else of two columns from the `first` on.
 
-    Those are the `preferred` ones that fit on an axis, and then numeric ones.
+    The `preferred` ones lead if they fit on an axis. Among equals, numbers lead.
     """
     if features is not None:
         if len(positions := table.find(features, "features")) > 2:
@@ -138,8 +138,10 @@ def choose_columns(
         return positions
     levels: dict[int, Any] = {j: table.column(j).levels for j in preferred}
     fitting = [j for j in levels if np.size(levels[j]) <= _MOST_LEVELS]
-    others = first + np.argsort(table.kinds[first:] != "number", kind="stable")
-    return list(dict.fromkeys([*fitting, *others.tolist()]))[:2]
+    order: list[int] = []
+    for group in fitting, range(first, table.shape[1]):
+        order += sorted(group, key=lambda j: table.kinds[j] != "number")
+    return list(dict.fromkeys(order))[:2]
 
 
 def used_columns(truth: Any, without_time: bool = False) -> list[int]:

@@ -15,7 +15,7 @@ from sklearn_synth.plotting._columns import (
     Column,
     axis_labels,
     choose_columns,
-    read_features,
+    read_X,
     read_y,
     validate_plot,
 )
@@ -68,7 +68,7 @@ def plot_corruption(
     X : array-like or data frame of shape (n_samples, n_features)
         The clean features.
     y : array-like of shape (n_samples,) or (n_samples, n_outputs), default=None
-        The clean target, which a corruptor of targets or rows needs. Palette
+        The clean target, which a corruptor of targets or rows needs. Classes
         colour the points, and a response goes up the side of a single feature.
     kind : {"auto", "scatter", "cells"}, default="auto"
         "auto" takes the matrix of cells for several targets, for changed categories,
@@ -97,7 +97,7 @@ def plot_corruption(
     """
     if features is not None and kind == "cells":
         raise ValueError("features chooses the axes of a scatter, not of 'cells'.")
-    table = read_features(X)
+    table = read_X(X)
     changes = _Changes(corruptor, table, y)
     picture = "scatter" if features is not None else kind
     picture = _choose_picture(changes) if picture == "auto" else picture
@@ -124,7 +124,7 @@ class _Changes:
         if not self.corruptors:
             raise ValueError("corruptor is an empty chain, so nothing can be drawn.")
         self.name = ", ".join(in_words(type(step).__name__) for step in self.corruptors)
-        self.before, self.after, self.y = before, read_features(self.result.X), y
+        self.before, self.after, self.y = before, read_X(self.result.X), y
         n_rows, n_columns = len(self.result.rows), before.shape[1]
         self.n_added = self.after.shape[1] - n_columns
         if self.n_added < 0:
@@ -160,7 +160,10 @@ class _Changes:
                 # A rate is a share of the columns that the corruptor acts on.
                 eligible[getattr(step.corruptor, "columns_", ...)] = True
         if (eligible := eligible[: self.before.shape[1]]).any():
-            counts.append(_count(self.cells[self.kept][:, eligible], "cells changed"))
+            cells = self.cells[self.kept][:, eligible]
+            # A lone corruptor with a rate knows which cells it could have changed.
+            own = self.result.count_changes() if len(self.corruptors) == 1 else None
+            counts.append(_count(cells, "cells changed", own[1] if own else 0))
         if not all(step.picks_rows for step in samplers):
             counts.append(_count(self.targets[self.kept], "targets changed"))
         if any(step.picks_rows for step in samplers):
@@ -186,8 +189,9 @@ def _choose_picture(changes: _Changes) -> Any:
     return "scatter" if table.shape[1] <= 2 or everywhere else "cells"
 
 
-def _count(mask: np.ndarray, what: str) -> str:
-    return f"{mask.sum():,} of {mask.size:,} {what} ({mask.mean():.1%})"
+def _count(mask: np.ndarray, what: str, total: int = 0) -> str:
+    total = total or mask.size
+    return f"{mask.sum():,} of {total:,} {what} ({mask.sum() / total:.1%})"
 
 
 def _draw_moves(changes: _Changes, chosen: list[int], declared: Any, ax: Any) -> Axes:
@@ -309,7 +313,7 @@ def _cells_and_targets(changes: _Changes) -> tuple[np.ndarray, list[Any]]:
     cells, names = changes.cells, axis_labels(changes.before)
     if not changes.targets.any():
         return cells, names
-    targets = axis_labels(read_features(changes.y), "Target")
+    targets = axis_labels(read_X(changes.y), "Target")
     if not cells.any():
         return changes.targets, targets
     return np.hstack([cells, changes.targets]), names + targets

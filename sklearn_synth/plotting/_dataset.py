@@ -21,7 +21,7 @@ from sklearn_synth.plotting._columns import (
     axis_labels,
     choose_columns,
     draw_true_mean,
-    read_features,
+    read_X,
     read_y,
     used_columns,
     validate_plot,
@@ -89,7 +89,7 @@ def plot_dataset(
         its ``after(...)``.
     features : one or two column names or positions, default=None
         The columns to draw; by default the first two, numeric ones first. With a
-        `truth`, they are the first two that it depends on.
+        `truth`, those that it depends on come before the others.
     classes : array-like, default=None
         All labels, in the order of their colours. Without it the labels 0 to 9 always
         have the same colours, and others go by the categories of y or in sorted
@@ -119,7 +119,7 @@ def plot_dataset(
             raise ValueError("features chooses columns of a table, and X holds images.")
         return _draw_images(X, y, classes, truth, ax)
 
-    table = read_features(X)
+    table = read_X(X)
     if truth is not None and truth.n_features_in_ != table.shape[1]:
         raise ValueError(
             f"X has {table.shape[1]} columns, and truth has {truth.n_features_in_}. "

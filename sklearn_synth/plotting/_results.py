@@ -64,6 +64,7 @@ def draw_study(
         else:
             set_title(panel, _title(description))
         panel.set_xlabel(in_words(x) if x else "", **PLAIN)
+    for panel in axes[::n_columns]:
         panel.set_ylabel(_measure_label(y), **PLAIN)
     if ax is None:
         drop_inner_labels(axes)

@@ -60,7 +60,7 @@ def _check_replaceable(path: Path) -> None:
     """Renaming needs no permission on the old file, and would replace a device too."""
     if not path.is_file():
         raise OSError(errno.EISDIR if path.is_dir() else errno.EINVAL, "Not a file")
-    # The second test honours the mark for root as well, who may write anywhere.
+    # The write bits count too, as `os.access` always passes for root.
     if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise OSError(errno.EACCES, "The file is read-only")
 

@@ -91,9 +91,9 @@ class Recipe:
     A ``random_state`` that is a RandomState or a Generator is replaced at once by an
     integer drawn from it. One that is None or absent is drawn at each `build`.
 
-    By default a split is stratified if y holds text, or whole numbers that are few or
-    recur. A dataset's recipe records the outcome as ``stratify``, and still equals the
-    recipe that left it open.
+    By default a split is stratified if y holds text, integers, or whole floats that are
+    few or recur. A dataset's recipe records the outcome as ``stratify``, and still
+    equals the recipe that left it open.
 
     Examples
     --------
@@ -330,7 +330,10 @@ def _split_rows(X: Any, y: Any, options: dict[str, Any]) -> Split:
     if options.get("stratify") == BY_DTYPE:
         options["stratify"] = has_class_dtype(y)
     if "stratify" not in options:
-        can = holds_classes(y) and not pd.isna(np.asarray(y)).any()
+        # To stratify by integers that are amounts does no harm.
+        labels = np.asarray(y)
+        declared = labels.dtype.kind != "f" or None
+        can = holds_classes(y, declared) and not pd.isna(labels).any()
         options["stratify"] = can and bool(options.get("shuffle", True))
     if options["stratify"] and y is None:
         raise ValueError("split has stratify=True, but the generator returns no y.")

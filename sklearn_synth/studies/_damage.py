@@ -12,7 +12,13 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_synth._frames import take_rows
 from sklearn_synth._random import RandomStateLike, derive_seed, reseeded, resolve_seed
-from sklearn_synth.corruption._chains import Corrupted, apply_chain, flatten, is_sampler
+from sklearn_synth.corruption._chains import (
+    Corrupted,
+    apply_chain,
+    chain_name,
+    flatten,
+    is_sampler,
+)
 from sklearn_synth.studies._data import Part
 from sklearn_synth.studies._folds import Fold
 from sklearn_synth.studies._sources import Sample
@@ -133,15 +139,11 @@ def _set(chain: Any, parameter: str, value: Any, factor: str) -> None:
     if parameter not in choices:
         what = "param_name" if factor == parameter else "A factor"
         raise ValueError(
-            f"{what} must name a parameter of {describe(chain)} to vary, one of "
+            f"{what} must name a parameter of {chain_name(chain)} to vary, one of "
             f"{list(choices)}; got {factor!r}."
         )
     for owner, name in choices[parameter]:
         owner.set_params(**{name: copy.deepcopy(value)})
-
-
-def describe(corruptor: Any) -> str:
-    return " + ".join(type(single).__name__ for single in flatten(corruptor))
 
 
 def _check_side(chain: Any, side: str) -> None:

@@ -43,7 +43,7 @@ def spread_evenly(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return order[np.argsort(place.to_numpy(), kind="stable")]
 
 
-def encode(labels: Any) -> np.ndarray:
+def codes_of(labels: Any) -> np.ndarray:
     """Number labels, or rows of labels, in sorted order."""
     table = pd.DataFrame(np.asarray(labels))
     return table.groupby(list(table.columns)).ngroup().to_numpy()

@@ -14,7 +14,7 @@ from sklearn import model_selection
 from sklearn_synth._frames import count_rows
 from sklearn_synth._random import derive_generator, derive_seed, seeded_clone
 from sklearn_synth._validation import check_size
-from sklearn_synth.studies._data import Part, encode
+from sklearn_synth.studies._data import Part, codes_of
 from sklearn_synth.studies._models import needs_groups
 
 _N_SPLITS = 5
@@ -84,7 +84,7 @@ class Folds:
         seed: int,
     ) -> None:
         self.data, self.n_repeats, self.seed = data, n_repeats, seed
-        self.n_groups = None if data.groups is None else encode(data.groups).max() + 1
+        self.n_groups = None if data.groups is None else codes_of(data.groups).max() + 1
         self.in_time_order = order is not None
         if order is not None:
             splits = model_selection.TimeSeriesSplit(min(_N_SPLITS, len(order) - 1))
@@ -142,7 +142,7 @@ class _ShuffledFolds:
 
     def split(self, X: Any, y: Any, groups: Any) -> Iterable[Any]:
         options = {"shuffle": True, "random_state": self.random_state}
-        strata = encode(y) if self.stratified else None
+        strata = codes_of(y) if self.stratified else None
         has_enough = strata is not None and np.bincount(strata).min() >= self.n_splits
 
         def splits(kind: type, *labels: Any) -> list[Any]:

@@ -9,9 +9,9 @@ from sklearn_synth._random import RandomStateLike, resolve_seed
 from sklearn_synth._scoring import SCORING
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import COUNT, DATA, RANDOM_STATE
-from sklearn_synth.corruption._chains import flatten
+from sklearn_synth.corruption._chains import chain_name, flatten
 from sklearn_synth.studies._curve import Curve, as_curve
-from sklearn_synth.studies._damage import SIDES, describe
+from sklearn_synth.studies._damage import SIDES
 from sklearn_synth.studies._engine import Cell
 from sklearn_synth.studies._grid import Grid
 from sklearn_synth.studies._models import MODELS
@@ -141,7 +141,7 @@ def robustness_curve(
         train_scores=True,
     )
     _refuse_flat_curve(plan, corruptor, param_name)
-    description = f"{describe(corruptor)} on {SIDES[apply_to]} data"
+    description = f"{chain_name(corruptor)} on {SIDES[apply_to]} data"
     return as_curve(plan, plan.run(n_jobs), param_name, description)
 
 
@@ -149,7 +149,7 @@ def _strength(corruptor: Any) -> str:
     names = {getattr(step, "strength_parameter", None) for step in flatten(corruptor)}
     if len(names) != 1 or (name := names.pop()) is None:
         raise ValueError(
-            f"param_name must name the parameter of {describe(corruptor)} to vary, as "
+            f"param_name must name a parameter of {chain_name(corruptor)} to vary, as "
             "no single one sets its strength."
         )
     return name

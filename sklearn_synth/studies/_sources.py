@@ -14,7 +14,7 @@ from sklearn import datasets
 from sklearn_synth._frames import count_rows, stack
 from sklearn_synth._random import derive_generator, derive_seed
 from sklearn_synth._validation import check_size
-from sklearn_synth.studies._data import Part, encode, spread_evenly
+from sklearn_synth.studies._data import Part, codes_of, spread_evenly
 from sklearn_synth.studies._folds import Fold, Overlap
 from sklearn_synth.studies._grid import identify
 
@@ -177,7 +177,7 @@ class GeneratedData:
             block = Part(*truth.sample(max(n_drawn, _FIRST_BLOCK), random_state=rng))
             order = np.arange(count_rows(block.X))
             if hasattr(truth, "classes_"):
-                order = spread_evenly(encode(block.y), rng)
+                order = spread_evenly(codes_of(block.y), rng)
             blocks.append(block.take(order[: n_rows - n_drawn]))
         X, y, _ = zip(*blocks, strict=True)
         return Part(stack(X, keep_index=False), stack(y, keep_index=False))

@@ -14,7 +14,7 @@ from sklearn_synth._frames import count_rows, take_rows
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._sklearn import validate_params
 from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.studies._data import check_groups, encode, spread_evenly
+from sklearn_synth.studies._data import check_groups, codes_of, spread_evenly
 
 
 class Split(NamedTuple):
@@ -111,10 +111,10 @@ def split_rows(
             "A chronological split (shuffle=False) cannot be stratified. "
             "Leave out stratify, or shuffle."
         )
-    strata = None if stratify is None else _encode_strata(stratify)
+    strata = None if stratify is None else _codes_of_strata(stratify)
     rows, ends = np.arange(n_rows), [n_train, n_train + n_validation]
     if groups is not None:
-        return _split_groups(pd.factorize(encode(groups))[0], ends, strata, seed)
+        return _split_groups(pd.factorize(codes_of(groups))[0], ends, strata, seed)
     if seed is None:
         return Split(*np.split(rows, ends))
 
@@ -181,14 +181,14 @@ def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
     return counts
 
 
-def _encode_strata(stratify: Any) -> np.ndarray:
+def _codes_of_strata(stratify: Any) -> np.ndarray:
     labels = np.asarray(stratify)
     if pd.isna(labels).any():
         raise ValueError(
             "The labels to stratify by have missing values. Drop those rows, or give "
             "them a label of their own."
         )
-    strata = encode(labels)
+    strata = codes_of(labels)
     rows_per_label = len(strata) / (strata.max() + 1)
     if rows_per_label == 1 or (rows_per_label < 2 and labels.dtype.kind == "f"):
         raise ValueError(
