@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 
 from sklearn.base import _fit_context as fit_context
 from sklearn.metrics._scorer import _Scorer
+from sklearn.pipeline import _fit_transform_one as fit_transform_one
 from sklearn.utils import _param_validation
 from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils._set_output import _get_output_config as get_output_config
 from sklearn.utils._user_interface import _print_elapsed_time as print_elapsed_time
+from sklearn.utils.validation import _estimator_has as estimator_has
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 

@@ -13,6 +13,7 @@ from sklearn_synth._sklearn import Interval
 
 # Entries for tables of parameter constraints. The intervals refuse NaN and infinity.
 COUNT = Interval(Integral, 1, None, closed="left")
+COUNT_OR_ZERO = Interval(Integral, 0, None, closed="left")
 FINITE = Interval(Real, None, None, closed="neither")
 NON_NEGATIVE = Interval(Real, 0, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")

@@ -42,10 +42,7 @@ def read_table(X: Any) -> Table:
     if is_frame(X):
         return FrameTable(X)
     if sparse.issparse(X):
-        raise TypeError(
-            "X is a sparse matrix, and corrupting it would make it dense. "
-            "Pass X.toarray() if that fits in memory."
-        )
+        raise TypeError("X is a sparse matrix. Pass X.toarray() if it fits in memory.")
     return Table(check_array(as_array(X), dtype=None, ensure_all_finite=False))
 
 

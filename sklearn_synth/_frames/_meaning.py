@@ -150,11 +150,11 @@ def is_identifier(column: Block, name: Any = None, if_unsure: bool = True) -> bo
     enough that there are more than half as many values as rows. Whole numbers that are
     evenly spaced, or as uniform and long as random keys, could be either.
     """
-    values, counts = np.unique_counts(column.values[column.observed()])
-    n_rows, is_number = int(counts.sum()), column.kind == "number"
-    if len(values) < 2 or column.ordered or misread_number(column):
+    cells, is_number = column.values[column.observed()], column.kind == "number"
+    if column.levels is None and not (is_number and are_whole(cells)):
         return False
-    if column.levels is None and not (is_number and are_whole(values)):
+    (values, counts), n_rows = np.unique_counts(cells), len(cells)
+    if len(values) < 2 or column.ordered or misread_number(column):
         return False
     if is_key_name(name) and 2 * len(values) > n_rows:
         return True

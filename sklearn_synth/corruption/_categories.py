@@ -11,14 +11,13 @@ import pandas as pd
 
 from sklearn_synth._frames import Block, Table, is_text, read_array
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._base import CONSTRAINTS, ValueCorruptor
 from sklearn_synth.corruption._columns import (
     CONTENTS,
     UnsuitableColumn,
     observed_levels,
 )
 from sklearn_synth.corruption._draws import Draws
-from sklearn_synth.corruption._features import ValueCorruptor
 
 _KEYS = "1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm"
 _NEIGHBORS = {
@@ -57,7 +56,16 @@ class CategorySwapper(ValueCorruptor):
     ----------
     categories_ : list of ndarray
         The training levels of each of `columns_`, sorted.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -171,7 +179,16 @@ class TypoInjector(ValueCorruptor):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------

@@ -191,12 +191,9 @@ def _text_words(texts: np.ndarray) -> np.ndarray:
 
 def _mix(words: np.ndarray) -> np.ndarray:
     """Scramble a 1-D array in place, with the finaliser of SplitMix64."""
-    step = 2**15
-    for start in range(0, len(words), step):
-        part = words[start : start + step]
-        part ^= part >> 30
-        part *= 0xBF58476D1CE4E5B9
-        part ^= part >> 27
-        part *= 0x94D049BB133111EB
-        part ^= part >> 31
+    words ^= words >> 30
+    words *= 0xBF58476D1CE4E5B9
+    words ^= words >> 27
+    words *= 0x94D049BB133111EB
+    words ^= words >> 31
     return words

@@ -9,10 +9,9 @@ import pandas as pd
 
 from sklearn_synth._frames import Block, Table, is_text, read_array, read_table
 from sklearn_synth._random import RandomStateLike
-from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._base import CONSTRAINTS, ValueCorruptor
 from sklearn_synth.corruption._columns import CONTENTS, UnsuitableColumn
 from sklearn_synth.corruption._draws import Draws
-from sklearn_synth.corruption._features import ValueCorruptor
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +43,16 @@ class FunctionCorruptor(ValueCorruptor):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     Examples
     --------

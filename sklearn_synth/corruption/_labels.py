@@ -75,7 +75,12 @@ class LabelFlipper(TargetCorruptor):
         True where the label changed.
     transition_matrix_ : ndarray of shape (n_classes, n_classes)
         What happened: the share of each true class that ended as each class.
-    {common_attributes}
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -165,7 +170,10 @@ class LabelFlipper(TargetCorruptor):
             if self.mechanism == "instance":
                 cells, keys = self._pick_by_instance(X, y, len(classes), rng)
             else:
-                cells, keys = _pick_uniformly(y.size, count_of(self._rate, y.size), rng)
+                count = count_of(self._rate, y.size)
+                pool, keys = draw_lowest(rng, np.array(count), np.array(y.size))
+                chosen = lowest(keys, count)  # by high bits; the low ones stay free
+                cells, keys = pool[chosen], keys[chosen]
             steps = 1 + (keys % (len(classes) - 1)).astype(np.intp)
             observed = (codes[cells] + steps) % len(classes)
         self.classes_, self._flips = classes, (sizes, codes[cells], observed)
@@ -228,13 +236,6 @@ class LabelFlipper(TargetCorruptor):
         keys *= np.exp(_BOUNDARY_PREFERENCE * share_harder)
         cells = lowest(keys, count_of(self._rate, len(keys)))
         return cells, rivals.ravel()[cells]
-
-
-def _pick_uniformly(n_cells: int, count: int, rng: np.random.Generator) -> tuple:
-    """Return `count` cells, and a random key for each."""
-    pool, keys = draw_lowest(rng, np.array(count), np.array(n_cells))
-    chosen = lowest(keys, count)  # by their high bits; the low ones stay free
-    return pool[chosen], keys[chosen]
 
 
 def check_transition_matrix(matrix: Any, classes: np.ndarray) -> np.ndarray:

@@ -10,10 +10,9 @@ import pandas as pd
 from sklearn_synth._frames import Block, Table, is_text, read_array
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import COUNT
-from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._base import CONSTRAINTS, ValueCorruptor
 from sklearn_synth.corruption._columns import CONTENTS, UnsuitableColumn
 from sklearn_synth.corruption._draws import Draws, as_limits
-from sklearn_synth.corruption._features import ValueCorruptor
 from sklearn_synth.corruption._ranks import ColumnRanking, Drivers
 
 
@@ -76,9 +75,7 @@ class Masker(ValueCorruptor):
     def _corrupt(self, table: Table, draws: Draws) -> Any:
         if self._sentinel is not None:
             return super()._corrupt(table, draws)
-        # In an array of numbers, removing a cell that is missing changes nothing.
-        every = table.names is None and table.source.dtype != object
-        return table.with_gaps(self.columns_, self._picked(table, draws, every))
+        return table.with_gaps(self.columns_, self._picked(table, draws))
 
     def _new_values(self, column: Block, rows: np.ndarray, draws: Draws) -> np.ndarray:
         return self._sentinel.labels(np.zeros_like(rows))
@@ -109,7 +106,16 @@ class MCARMasker(Masker):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -172,7 +178,16 @@ class BlockMasker(Masker):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -200,9 +215,7 @@ class BlockMasker(Masker):
         "check_methods_subset_invariance": "An outage is a run of rows.",
     }
     _parameter_constraints = CONSTRAINTS | {"block_length": [COUNT]}
-
-    def _draws(self, hashes: np.ndarray, distinct: bool = False) -> Draws:
-        return Draws.by_batch(hashes, self._stream_seed)
+    _damages_runs = True
 
     def _choose(self, table: Table, draws: Draws) -> Iterator[tuple[Block, np.ndarray]]:
         # A longer block would cover any batch just the same, and overflow.
@@ -256,7 +269,16 @@ class MARMasker(Masker):
     ----------
     drivers_ : ndarray of shape (n_drivers,)
         The positions of the drivers.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -366,7 +388,16 @@ class MNARMasker(Masker):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------

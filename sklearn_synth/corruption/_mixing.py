@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import count, islice
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,10 @@ from sklearn.base import OneToOneFeatureMixin
 
 from sklearn_synth._frames import Block, Table
 from sklearn_synth._random import RandomStateLike, derive_generator
-from sklearn_synth._sklearn import Interval
-from sklearn_synth._validation import RATE, check_size
-from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth._validation import COUNT_OR_ZERO, RATE, check_size
+from sklearn_synth.corruption._base import CONSTRAINTS, CellCorruptor, FeatureCorruptor
 from sklearn_synth.corruption._columns import mean_and_std
 from sklearn_synth.corruption._draws import Draws
-from sklearn_synth.corruption._features import CellCorruptor, FeatureCorruptor
-
-_HOW_MANY = Interval(Integral, 0, None, closed="left")
 
 
 @dataclass(eq=False, repr=False)
@@ -58,7 +53,16 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
         For each new column, the position of the real one that it imitates or copies.
     weights_ : ndarray of shape (`n_features_in_`, n_redundant)
         Each redundant column is ``X @ weights_``, shifted and scaled.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     Examples
     --------
@@ -79,9 +83,9 @@ class DistractorFeatures(OneToOneFeatureMixin, FeatureCorruptor):
 
     strength_parameter = "n_noise"
     _parameter_constraints = CONSTRAINTS | {
-        "n_noise": [_HOW_MANY],
-        "n_redundant": [_HOW_MANY],
-        "n_repeated": [_HOW_MANY],
+        "n_noise": [COUNT_OR_ZERO],
+        "n_redundant": [COUNT_OR_ZERO],
+        "n_repeated": [COUNT_OR_ZERO],
     }
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -189,7 +193,16 @@ class RandomRotation(CellCorruptor):
         The training mean of each of `columns_`.
     scale_ : ndarray of shape (n_columns,)
         Their standard deviations.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     Examples
     --------
@@ -222,7 +235,7 @@ class RandomRotation(CellCorruptor):
         rng = derive_generator(self._stream_seed, "rotation")
         self.rotation_ = _part_of(_draw_rotation(len(columns), rng), float(self.amount))
 
-    def _draws_for(self, table: Table, hashes: np.ndarray | None = None) -> Draws:
+    def _draws_for(self, table: Table, known: np.ndarray | None = None) -> Draws:
         return Draws(np.empty(0, dtype=np.uint64))  # Nothing is drawn for the rows.
 
     def _corrupt(self, table: Table, draws: Draws) -> Any:

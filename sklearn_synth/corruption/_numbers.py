@@ -11,7 +11,12 @@ import pandas as pd
 from sklearn_synth._frames import Block, Table, are_whole, is_flag, read_table
 from sklearn_synth._random import RandomStateLike
 from sklearn_synth._validation import FINITE, NON_NEGATIVE, POSITIVE
-from sklearn_synth.corruption._base import CONSTRAINTS
+from sklearn_synth.corruption._base import (
+    CONSTRAINTS,
+    CellCorruptor,
+    RateCorruptor,
+    ValueCorruptor,
+)
 from sklearn_synth.corruption._columns import (
     UnsuitableColumn,
     finite_numbers,
@@ -20,11 +25,6 @@ from sklearn_synth.corruption._columns import (
     varying_numbers,
 )
 from sklearn_synth.corruption._draws import Draws
-from sklearn_synth.corruption._features import (
-    CellCorruptor,
-    RateCorruptor,
-    ValueCorruptor,
-)
 
 # Times are held as microseconds. This many fit every dtype, nanoseconds included.
 _TIME_LIMIT = 2**63 // 1000
@@ -123,7 +123,16 @@ class GaussianNoise(NumberCorruptor):
     ----------
     scale_ : ndarray of shape (`n_features_in_`,)
         The standard deviation of the noise in each column; 0 where there is none.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -224,7 +233,16 @@ class OutlierInjector(NumberCorruptor, RateCorruptor):
         The median of each column; 0 for those it leaves alone.
     scale_ : ndarray of shape (`n_features_in_`,)
         The robust standard deviation of each column; 0 for those it leaves alone.
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -310,7 +328,16 @@ class UnitError(ValueCorruptor):
 
     Attributes
     ----------
-    {common_attributes}
+    columns_ : ndarray of shape (n_columns,)
+        The positions of the columns that it acts on.
+    distinct_rows_ : bool
+        Whether no two training rows were equal; see :ref:`batches`.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     Examples
     --------

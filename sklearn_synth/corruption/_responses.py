@@ -52,7 +52,12 @@ class ResponseContaminator(TargetCorruptor):
         The shift in the units of y: an array if y has several columns.
     mask_ : ndarray of bool, with the shape of y
         True where the response changed.
-    {common_attributes}
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------

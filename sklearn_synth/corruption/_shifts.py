@@ -31,10 +31,6 @@ class RowCorruptor(Sampler):
     """Checks and containers for a subclass that writes `_keep`."""
 
     _effect, _record = "drops rows", "sample_indices_"
-    _common_attributes = f"""
-        sample_indices_ : ndarray of shape (n_samples_new,)
-            The positions of the rows that were kept, ascending.\
-{Sampler._common_attributes}"""
 
     @abstractmethod
     def _keep(self, X: Any, y: Any, rng: np.random.Generator) -> np.ndarray:
@@ -71,7 +67,14 @@ class CovariateShift(RowCorruptor):
     ----------
     drivers_ : ndarray of shape (n_drivers,)
         The positions of the drivers.
-    {common_attributes}
+    sample_indices_ : ndarray of shape (n_samples_new,)
+        The positions of the rows that were kept, ascending.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------
@@ -159,7 +162,14 @@ class LabelShift(RowCorruptor):
         The sorted labels found in y.
     priors_ : ndarray of shape (n_classes,)
         The shares that were asked for.
-    {common_attributes}
+    sample_indices_ : ndarray of shape (n_samples_new,)
+        The positions of the rows that were kept, ascending.
+    seed_ : int
+        The seed in use.
+    n_features_in_ : int
+        The number of columns of X in `fit`.
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
+        Their names, if those were distinct strings.
 
     See Also
     --------

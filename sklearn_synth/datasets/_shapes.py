@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn_synth._random import RandomStateLike, as_generator
 from sklearn_synth._shares import Sizes, check_numbers
 from sklearn_synth._sklearn import Interval, StrOptions
+from sklearn_synth._validation import COUNT_OR_ZERO
 from sklearn_synth.datasets._generator import CLASS_SIZES, generator
 from sklearn_synth.distributions._counts import class_counts, draw_labels
 from sklearn_synth.distributions._shapes import Shapes
@@ -20,7 +21,7 @@ from sklearn_synth.truth._shapes import ShapesTruth, check_images
     center_range=["array-like"],
     thickness_range=["array-like"],
     radius_range=["array-like"],
-    n_distractors=[Interval(Integral, 0, None, closed="left")],
+    n_distractors=[COUNT_OR_ZERO],
     layout=[StrOptions({"channels_first", "channels_last", "flat"})],
 )
 def make_shapes(

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_synth._frames import Schema
 from sklearn_synth._random import RandomStateLike, derive_generator
 from sklearn_synth._shares import check_shares
-from sklearn_synth._sklearn import HasMethods, Interval, StrOptions
-from sklearn_synth._validation import COUNT, FINITE, NON_NEGATIVE
+from sklearn_synth._sklearn import HasMethods, StrOptions
+from sklearn_synth._validation import COUNT, COUNT_OR_ZERO, FINITE, NON_NEGATIVE
 from sklearn_synth.datasets._features import is_table, read_features
 from sklearn_synth.datasets._generator import deliver, draw, generator
 from sklearn_synth.distributions._copula import Copula
@@ -46,9 +46,9 @@ def _holds_real_data(arguments: dict[str, Any]) -> bool:
     n_informative=[COUNT, None],
     task=[StrOptions({"classification", "regression"})],
     weights=["array-like", None],
-    noise=[NON_NEGATIVE, callable, HasMethods("ppf"), None],
+    noise=[NON_NEGATIVE, callable, HasMethods("ppf")],
     bayes_error=[NON_NEGATIVE, None],
-    problem_seed=[Interval(Integral, 0, None, closed="left")],
+    problem_seed=[COUNT_OR_ZERO],
 )
 def make_tabular(
     n_samples: int = 1000,
@@ -59,7 +59,7 @@ def make_tabular(
     n_informative: int | None = None,
     task: str = "classification",
     weights: ArrayLike | None = None,
-    noise: Any = None,
+    noise: Any = 1.0,
     bayes_error: float | None = None,
     problem_seed: int = 0,
     random_state: RandomStateLike = None,
@@ -100,11 +100,10 @@ def make_tabular(
     weights : array-like of shape (n_classes,), default=None
         The share of each class, met on average by shifting the logits. By default a
         named signal has two equal classes, and your own is not shifted.
-    noise : float, callable or frozen distribution, default=None
+    noise : float, callable or frozen distribution, default=1.0
         For classes, a number that divides the logits. For regression, the standard
         deviation of a Gaussian error, a function of X that gives one, or a SciPy
-        distribution whose draws are added. None stands for 1, unless `bayes_error` is
-        given.
+        distribution whose draws are added.
     bayes_error : float, default=None
         The error rate, or mean squared error, of the best possible model. It sets
         `noise`, or scales a function or distribution given there.
@@ -152,7 +151,7 @@ def make_tabular(
     >>> round(truth.bayes_error_, 2), truth.priors_.round(2)
     (0.1, array([0.8, 0.2]))
     """
-    if bayes_error is not None and isinstance(noise, Real):
+    if bayes_error is not None and isinstance(noise, Real) and noise != 1:
         raise ValueError(
             f"bayes_error={bayes_error} sets the noise, so noise={noise} would have no "
             "effect. Give one of them."
@@ -162,7 +161,6 @@ def make_tabular(
             "n_informative is for a named signal; your own picks its columns itself."
         )
     shares = _check_weights(weights, task, signal)
-    noise = 1.0 if noise is None else noise
     design = _Design(
         signal, n_informative, task, shares, noise, bayes_error, problem_seed
     )

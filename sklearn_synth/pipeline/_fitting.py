@@ -15,7 +15,7 @@ from sklearn.utils.metadata_routing import MethodMapping, get_routing_for_object
 from sklearn.utils.validation import check_memory
 
 from sklearn_synth._frames import count_rows, take_rows
-from sklearn_synth._sklearn import print_elapsed_time
+from sklearn_synth._sklearn import fit_transform_one, print_elapsed_time
 from sklearn_synth.corruption._chains import is_passthrough, is_sampler
 
 
@@ -137,11 +137,8 @@ def _fit_step(step: Any, X: Any, y: Any, params: dict, task: Any) -> tuple[Any, 
             own = params.get("fit_transform", {})
             changed["X"], changed["y"] = step.fit_resample(X, y, **own)
             changed["rows"] = step._row_changes
-        elif hasattr(step, "fit_transform"):
-            changed["X"] = step.fit_transform(X, y, **params.get("fit_transform", {}))
         elif not is_passthrough(step):
-            step.fit(X, y, **params.get("fit", {}))
-            changed["X"] = step.transform(X, **params.get("transform", {}))
+            changed["X"], _ = fit_transform_one(step, X, y, None, params=params)
     return step, changed
 
 

@@ -22,19 +22,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_synth._random import RandomStateLike, combine_seeds, reseeded, resolve_seed
-from sklearn_synth._sklearn import HasMethods, fit_context
+from sklearn_synth._sklearn import HasMethods, estimator_has, fit_context
 from sklearn_synth._validation import RANDOM_STATE
 from sklearn_synth.corruption._chains import flatten, is_sampler
 from sklearn_synth.pipeline._fitting import add_samplers
 from sklearn_synth.pipeline._pipeline import Pipeline
 
 _PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
-
-
-def _if_estimator_has(method: str) -> Any:
-    return available_if(
-        lambda self: hasattr(getattr(self, "estimator_", self.estimator), method)
-    )
 
 
 def _named_steps(corruptor: Any) -> list[tuple[str, Any]]:
@@ -196,17 +190,17 @@ class CorruptedTargetClassifier(ClassifierMixin, _CorruptedTarget):
         """The classes that the model saw."""
         return self.estimator_.classes_
 
-    @_if_estimator_has("predict_proba")
+    @available_if(estimator_has("predict_proba"))
     def predict_proba(self, X: Any, **params: Any) -> Any:
         """Return the estimator's probabilities, of shape (n_samples, n_classes)."""
         return self._call("predict_proba", X, params)
 
-    @_if_estimator_has("predict_log_proba")
+    @available_if(estimator_has("predict_log_proba"))
     def predict_log_proba(self, X: Any, **params: Any) -> Any:
         """Return the logarithm of `predict_proba`."""
         return self._call("predict_log_proba", X, params)
 
-    @_if_estimator_has("decision_function")
+    @available_if(estimator_has("decision_function"))
     def decision_function(self, X: Any, **params: Any) -> Any:
         """Return the estimator's scores: (n_samples,) or (n_samples, n_classes)."""
         return self._call("decision_function", X, params)

@@ -89,7 +89,9 @@ def plot_boundaries(
     >>> [ax.get_title() for ax in plot_boundaries(models, X, y, truth)]
     ['linear', 'RBF']
     """
-    named = models if isinstance(models, Mapping) else {_class_name(models): models}
+    named = models
+    if not isinstance(models, Mapping):
+        named = {in_words(type(_unwrap(models)[1]).__name__): models}
     table = read_X(X)
     target = read_y(y, table.shape[0])
     view = _check_problem(named, table)
@@ -101,9 +103,8 @@ def plot_boundaries(
     else:
         points = Points.pick(view.columns[0], Column.read(target.name, target))
 
-    ncols = min(len(named), 2 if len(named) <= 4 else 3)
     aspect = (is_plane and points.aspect) or 0.8
-    axes = get_grid(ax, len(named), ncols, height=3.5 * min(aspect, 1) + 0.5)
+    axes = get_grid(ax, len(named), height=3.5 * min(aspect, 1) + 0.5)
     for panel, name, model in zip(axes, named, fitted, strict=True):
         limits = points.limits_on(panel)
         if is_plane:
@@ -122,12 +123,6 @@ def plot_boundaries(
     if legend:
         add_legend(*axes)
     return axes if isinstance(models, Mapping) else axes[0]
-
-
-def _class_name(model: Any) -> str:
-    while hasattr(model, "steps"):
-        model = model[-1]
-    return in_words(type(model).__name__)
 
 
 def _check_problem(models: Mapping[str, Any], table: Table) -> View:

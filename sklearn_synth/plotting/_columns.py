@@ -11,9 +11,8 @@ import pandas as pd
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from scipy import sparse
 
-from sklearn_synth._frames import Table, is_frame, read_table
+from sklearn_synth._frames import Table, as_array, is_frame, read_table
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import DATA
 from sklearn_synth.plotting._style import PLAIN, ink, shorten, truth_style
@@ -99,10 +98,8 @@ class Column:
 
 def read_X(X: Any) -> Table:
     """Return a user's X as a table. One dimension is one column."""
-    if sparse.issparse(X):
-        raise TypeError("X is sparse. Pass the columns to draw as a dense array.")
     if not is_frame(X) and np.ndim(X) == 1:
-        X = X[:, None] if isinstance(X, np.ndarray) else [[value] for value in X]
+        X = as_array(X)[:, None]
     if 0 in (table := read_table(X)).shape:
         raise ValueError(f"X must not be empty, got shape {table.shape}.")
     return table

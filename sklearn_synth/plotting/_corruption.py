@@ -37,7 +37,6 @@ from sklearn_synth.plotting._style import (
 Coordinate = tuple[Column, np.ndarray]
 _MOST_ROWS = 300
 _MOST_COLUMNS = 24
-_ROWS_FOR_CORRELATION = 100_000
 
 
 @validate_plot
@@ -325,9 +324,8 @@ def _draw_correlations(changes: _Changes, ax: Any, colorbar: bool) -> Axes:
     n_added = min(changes.n_added, _MOST_COLUMNS // 2)
     added = np.linspace(n_original, table.shape[1] - 1, n_added, dtype=int)
     positions = [*range(min(n_original, _MOST_COLUMNS - n_added)), *added]
-    step = 1 + table.shape[0] // _ROWS_FOR_CORRELATION
     numeric = [j for j in positions if table.kinds[j] == "number"]
-    values = {j: table.column(j).numbers()[::step, 0] for j in numeric}
+    values = {j: table.column(j).numbers()[:, 0] for j in numeric}
     names, last = axis_labels(table), changes.corruptors[-1]
     if table.names is None and hasattr(last, "get_feature_names_out"):
         names = last.get_feature_names_out()

@@ -1,6 +1,5 @@
 """Datasets: classes, responses, drifts, series and images."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -178,8 +177,7 @@ def _draw_drift(
     """Draw a panel for each period, with the truth at its middle."""
     time = Column.of(table, 0).values
     periods = _periods(time, truth, None if ax is None else np.size(ax))
-    ncols = math.ceil(math.sqrt(len(periods)))
-    axes = get_grid(ax, len(periods), ncols, height=2.7, sharex=True)
+    axes = get_grid(ax, len(periods), height=2.7, sharex=True)
     for panel, rows in zip(axes, periods, strict=True):
         part = read_table(take_rows(table.source, rows))
         draw(View(part, chosen, np.median(time[rows])), y.iloc[rows], panel)

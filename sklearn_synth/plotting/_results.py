@@ -54,7 +54,7 @@ def draw_study(
         in_order = [pd.Categorical(keys[f], keys[f].unique()) for f in panels]
         groups = list(table.groupby(in_order, observed=True))
     n_columns = _count_columns(keys[panels], len(groups))
-    axes = get_grid(ax, len(groups), n_columns, height=3.2)
+    axes = get_grid(ax, len(groups), height=3.2, ncols=n_columns)
     for panel, (levels, rows) in zip(axes, groups, strict=True):
         _draw_models(panel, rows, y, styles)
         names = zip(map(in_words, panels), map(_level_label, levels), strict=True)

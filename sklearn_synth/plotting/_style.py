@@ -122,13 +122,16 @@ def get_panels(ax: Any, n_panels: int, size: ArrayLike, **grid: Any) -> np.ndarr
     return axes
 
 
-def get_grid(ax: Any, n_panels: int, ncols: int, height: float, **share: bool) -> Any:
-    """Return panels that share their y-axis, `ncols` across and `height` inches up."""
+def get_grid(ax: Any, n_panels: int, height: float, ncols: int = 0, **grid: Any) -> Any:
+    """Return panels of a `height` in inches that share their y-axis.
+
+    Without `ncols` they fill a square.
+    """
+    ncols = ncols or math.ceil(math.sqrt(n_panels))
     nrows = math.ceil(n_panels / ncols)
     legend = 2.2 if n_panels == nrows * ncols else 0.6  # or it takes the empty cell
     size = (3.5 * ncols + legend, height * nrows + 0.5) if n_panels > 1 else _SIZE
-    grid = {"nrows": nrows, "ncols": ncols, "sharey": True, **share}
-    return get_panels(ax, n_panels, size, **grid)
+    return get_panels(ax, n_panels, size, nrows=nrows, ncols=ncols, sharey=True, **grid)
 
 
 def drop_inner_labels(axes: np.ndarray) -> None:

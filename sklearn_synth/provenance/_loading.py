@@ -1,7 +1,6 @@
 """From a file of any released format to a dataset with its recipe."""
 
 import os
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ import numpy as np
 from sklearn_synth._frames import holds_classes
 from sklearn_synth.corruption import LabelFlipper
 from sklearn_synth.provenance._archive import read_archive
-from sklearn_synth.provenance._catalog import Reference
 from sklearn_synth.provenance._codec import decode
 from sklearn_synth.provenance._dataset import Dataset
 from sklearn_synth.provenance._recipe import BY_DTYPE, Recipe, has_class_dtype
@@ -86,7 +84,6 @@ def _upgrade(dataset: Dataset) -> None:
     for corruptor in recipe.corruptors:
         if type(corruptor) is LabelFlipper and corruptor.transition_matrix is not None:
             corruptor.rate = None
-    _drop_unused_noise(recipe.generator, recipe.params)
 
 
 def _was_stratified(dataset: Dataset) -> bool | str:
@@ -96,14 +93,3 @@ def _was_stratified(dataset: Dataset) -> bool | str:
     is_changed = any(mask.shape == np.shape(dataset.y) for mask in dataset.masks)
     clean = dataset.part("test")[1]
     return BY_DTYPE if is_changed and holds_classes(clean, declared=True) else False
-
-
-def _drop_unused_noise(generator: str, params: dict[str, Any]) -> None:
-    """`make_tabular` ignored a noise of 1 beside a Bayes error, also in a drift."""
-    has_both = all(isinstance(params.get(k), Real) for k in ("noise", "bayes_error"))
-    if generator == "sklearn_synth.make_tabular" and has_both:
-        del params["noise"]
-    if generator == "sklearn_synth.make_drift":
-        for concept in params.get("concepts") or ():
-            if isinstance(concept, Reference) and concept.params:
-                _drop_unused_noise(concept.name, concept.params)

@@ -24,7 +24,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklearn_synth import corruption
-from sklearn_synth.corruption._features import (
+from sklearn_synth.corruption._base import (
     CellCorruptor,
     FeatureCorruptor,
     RateCorruptor,

@@ -340,3 +340,19 @@ def test_the_changelogs_step_gives_the_driver_of_the_first_release():
     X = X[:, [0, 2, 1]]  # Column 0 is masked, and column 1 is a counter.
     assert MARMasker(columns=[0]).fit(X).drivers_.tolist() == [2]
     assert MARMasker(columns=[0], depends_on=1).fit(X).drivers_.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "is_stamp"),
+    [
+        (20_200_101, 20_201_231, True),
+        (1.2e9, 1.7e9, True),
+        (1.6e12, 1.7e12, True),
+        (4.8e7, 5.2e7, False),
+    ],
+)
+def test_time_stamps_are_told_from_large_amounts(low, high, is_stamp):
+    rng = np.random.default_rng(0)
+    first = np.repeat(rng.integers(low, high, 100), 2)
+    X = pd.DataFrame({"first": first, "a": rng.normal(size=200), "b": first % 7})
+    assert MARMasker().fit(X).drivers_.tolist() == [int(is_stamp)]

@@ -269,3 +269,13 @@ def test_multilabel_frame_keeps_each_dtype_and_repeated_labels():
     assert flipped.index.equals(y.index)
     assert flipped.columns.equals(y.columns)
     assert (flipped.to_numpy(int) == 1 - ones[:, None]).all()
+
+
+@pytest.mark.parametrize("cls", [LabelFlipper, ResponseContaminator])
+def test_hidden_values_of_a_masked_array_are_not_taken_for_data(cls):
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 2
+    with pytest.raises(TypeError, match="y is a masked array"):
+        cls().fit_resample(X, np.ma.masked_equal(np.append(y[1:], -999), -999))
+    by_features = "boundary" if cls is LabelFlipper else "leverage"
+    with pytest.raises(TypeError, match="X is a masked array"):
+        cls(mechanism=by_features).fit_resample(np.ma.masked_less(X, -1), y)

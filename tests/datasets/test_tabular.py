@@ -317,9 +317,3 @@ def test_a_rule_is_not_taken_for_log_odds():
 def test_a_very_rare_class_has_its_share():
     X, _, truth = draw(200_000, features=1, signal="linear", weights=[1 - 1e-6, 1e-6])
     assert truth.predict_proba(X)[:, 1].mean() == pytest.approx(1e-6, rel=0.5)
-
-
-@pytest.mark.parametrize("noise", [1, 1.0, 2])
-def test_a_number_for_noise_is_refused_beside_a_bayes_error(noise):
-    with pytest.raises(ValueError, match="would have no effect"):
-        make_tabular(noise=noise, bayes_error=0.1)

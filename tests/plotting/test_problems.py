@@ -6,9 +6,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from sklearn.base import clone
 
 import sklearn_synth as synth
-from sklearn_synth import datasets, plot_corruption, plot_dataset
+from sklearn_synth import (
+    MCARMasker,
+    datasets,
+    make_mixed_table,
+    plot_corruption,
+    plot_dataset,
+)
 
 KNOWN = {"random_state": 0, "return_truth": True}
 X, y = synth.make_moons(100, noise=0.2, random_state=0)
@@ -160,3 +167,16 @@ def test_a_damaged_series_or_drift_keeps_its_picture():
 def test_a_lone_grid_is_a_scatter_and_years_are_a_series(x, is_line):
     ax = plot_dataset(x[:, None], np.sin(x))
     assert (len(ax.lines), len(ax.collections)) == (is_line, not is_line)
+
+
+def test_the_title_gives_the_realised_rate():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    X[::2, :2] = np.nan
+    masker = MCARMasker(0.4, random_state=0)
+    rate = clone(masker).fit(X).realized_rate(X)
+    assert f"({rate:.1%})" in plot_corruption(masker, X).get_title()
+
+
+def test_of_the_columns_that_a_truth_uses_a_numeric_one_leads():
+    ax = plot_dataset(*make_mixed_table(random_state=0, return_truth=True))
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("intensity", "channel")

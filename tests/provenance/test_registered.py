@@ -119,3 +119,13 @@ def test_bad_names_are_refused(name):
 def test_a_generator_must_return_a_table():
     with pytest.raises(TypeError, match="should return X as a NumPy array"):
         Recipe(register(lambda random_state: [[1]], "lists")).build()
+
+
+@pytest.mark.parametrize("dtype", [int, "category"])
+def test_many_integer_classes_are_stratified(dtype):
+    def make_products(random_state=None):
+        labels = pd.Series(np.repeat(np.arange(100, 130), 10), dtype=dtype)
+        return np.arange(300.0)[:, None], labels
+
+    dataset = Recipe(register(make_products, "products"), split=SIZES).build()
+    assert set(dataset.part("test")[1].value_counts()) == {2}

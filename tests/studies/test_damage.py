@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.over_sampling import RandomOverSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
@@ -175,3 +176,12 @@ def test_a_rate_cannot_label_the_flips_of_a_transition_matrix(rate):
             apply_to="train",
             grid={"flips__rate": [rate]},
         )
+
+
+def test_copies_of_a_row_get_independent_damage(spy):
+    X, y = RNG.normal(size=(220, 8)), np.arange(220) < 20
+    chain = [RandomOverSampler(random_state=0), MCARMasker(0.5)]
+    run_study(spy, (X, y), corruptors={"both": chain}, apply_to="train", n_repeats=1)
+    seen, labels, _ = spy.fits[0]
+    patterns = np.unique(np.isnan(seen[labels]), axis=0)
+    assert len(patterns) > 80  # of 160 copies of 16 rows

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
@@ -141,3 +142,13 @@ def test_a_sampler_that_makes_up_rows_is_no_corruptor(spy):
     with pytest.raises(ValueError, match="belongs in the model's pipeline"):
         robustness(spy, corruptor=Doubler(), param_name="times", param_range=[1, 2])
     assert not spy.fits
+
+
+def test_y_may_be_an_index():
+    X, y = make_moons(noise=0.2, random_state=0)
+    design = {"corruptor": LabelFlipper(), "param_range": [0.2], "apply_to": "train"}
+    plain, indexed = (
+        robustness_curve(GaussianNB(), X, labels, random_state=0, **design).scores
+        for labels in (y, pd.Index(y))
+    )
+    assert indexed["test_score"].equals(plain["test_score"])
