@@ -81,9 +81,9 @@ def _upgrade(dataset: Dataset) -> None:
     if recipe.split is not None and "stratify" not in recipe.split:
         is_random = recipe.split.get("shuffle", True)
         recipe.split["stratify"] = is_random and _was_stratified(dataset)
-    for corruptor in recipe.corruptors:
-        if type(corruptor) is LabelFlipper and corruptor.transition_matrix is not None:
-            corruptor.rate = None
+    for step in recipe.corruptors:
+        if isinstance(step, LabelFlipper) and step.transition_matrix is not None:
+            step.rate = None
 
 
 def _was_stratified(dataset: Dataset) -> bool | str:
