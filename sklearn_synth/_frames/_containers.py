@@ -143,7 +143,9 @@ def count_rows(data: Any) -> int:
 def take_rows(data: Any, rows: np.ndarray | slice) -> Any:
     """Return some rows of any container, also of a sparse format without indexing."""
     # On a small array, scikit-learn's dispatch takes ten times as long as the copy.
-    if isinstance(data, np.ndarray | pd.Index):
+    # In release 1.8 it also fails on an open or overlong slice of an Arrow table.
+    is_arrow_slice = isinstance(rows, slice) and is_pyarrow_table(data)
+    if isinstance(data, np.ndarray | pd.Index) or is_arrow_slice:
         return data[rows]
     return None if data is None else safe_indexing(*indexable(data), rows)
 

@@ -178,7 +178,7 @@ class Notebook(io.StringIO):
         (io.StringIO, 0, False),
     ],
 )
-def test_parallel_shows_for_long_work_in_a_terminal_or_notebook(
+def test_progress_shows_for_long_work_in_a_terminal_or_notebook(
     monkeypatch, stream, quiet_seconds, shown
 ):
     monkeypatch.setattr(_parallel, "_QUIET_SECONDS", quiet_seconds)
