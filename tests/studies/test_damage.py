@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import RandomOverSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
@@ -179,8 +178,9 @@ def test_a_rate_cannot_label_the_flips_of_a_transition_matrix(rate):
 
 
 def test_copies_of_a_row_get_independent_damage(spy):
+    over_sampling = pytest.importorskip("imblearn.over_sampling")
     X, y = RNG.normal(size=(220, 8)), np.arange(220) < 20
-    chain = [RandomOverSampler(random_state=0), MCARMasker(0.5)]
+    chain = [over_sampling.RandomOverSampler(random_state=0), MCARMasker(0.5)]
     run_study(spy, (X, y), corruptors={"both": chain}, apply_to="train", n_repeats=1)
     seen, labels, _ = spy.fits[0]
     patterns = np.unique(np.isnan(seen[labels]), axis=0)
