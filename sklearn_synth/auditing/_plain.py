@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import get_tags
 
-from sklearn_synth._frames import holds_classes
+from sklearn_synth._frames import are_whole, holds_classes
 
 
 def as_estimator(model: Any, y: np.ndarray, predicted: np.ndarray) -> Any:
@@ -25,7 +25,7 @@ def as_estimator(model: Any, y: np.ndarray, predicted: np.ndarray) -> Any:
 
 
 def _has_fractions(values: np.ndarray) -> bool:
-    return values.dtype.kind == "f" and bool((values % 1).any())
+    return values.dtype.kind == "f" and not are_whole(values)
 
 
 def _are_probabilities(predicted: np.ndarray, n_classes: int) -> bool:

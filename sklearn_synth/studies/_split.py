@@ -111,7 +111,7 @@ def split_rows(
             "A chronological split (shuffle=False) cannot be stratified. "
             "Leave out stratify, or shuffle."
         )
-    strata = None if stratify is None else _codes_of_strata(stratify)
+    strata = None if stratify is None else _encode_strata(stratify)
     rows, ends = np.arange(n_rows), [n_train, n_train + n_validation]
     if groups is not None:
         return _split_groups(pd.factorize(codes_of(groups))[0], ends, strata, seed)
@@ -181,7 +181,7 @@ def _count_parts(sizes: Sequence[float], n_rows: int) -> list[int]:
     return counts
 
 
-def _codes_of_strata(stratify: Any) -> np.ndarray:
+def _encode_strata(stratify: Any) -> np.ndarray:
     labels = np.asarray(stratify)
     if pd.isna(labels).any():
         raise ValueError(
