@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from joblib import parallel_config
+from joblib import effective_n_jobs, parallel_config
+from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
@@ -38,18 +39,25 @@ def run_tasks(
     client = getattr(get_active_backend()[0], "client", None)
     with progress_bar(title, n_tasks) as bar:
         parallel = _ReportingParallel(bar, n_jobs)
-        if client is None:
+        if client is None or n_jobs == 1:
             return parallel(delayed(function)(shared, task) for task in tasks)
         with _uploaded(client, shared) as future:
             job = delayed(_run_on_worker)
             return parallel(job(function, future, _Opaque(task)) for task in tasks)
 
 
+def stop_workers(n_jobs: int | None) -> None:
+    """End joblib's idle processes, which keep old imports and an old environment."""
+    if effective_n_jobs(n_jobs) > 1:
+        get_reusable_executor().shutdown()
+
+
 class _ReportingParallel(Parallel):
     """Not every backend can return a generator, but all of them report progress."""
 
     def __init__(self, bar: tqdm, n_jobs: int | None) -> None:
-        super().__init__(n_jobs=n_jobs)
+        # With one job, joblib would still send the tasks to a cluster.
+        super().__init__(n_jobs=n_jobs, backend="sequential" if n_jobs == 1 else None)
         self._bar = bar
 
     def print_progress(self) -> None:

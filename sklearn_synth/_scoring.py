@@ -14,6 +14,7 @@ from sklearn.metrics import check_scoring, get_scorer_names, make_scorer
 from sklearn.utils import get_tags
 
 from sklearn_synth._frames import copy_of, is_frame, read_table
+from sklearn_synth._metrics import FORMULAS, bare_score
 from sklearn_synth._sklearn import StrOptions, scorer_parts
 
 SCORING = [StrOptions(set(get_scorer_names())), callable, None]
@@ -100,6 +101,8 @@ class Scorer:
         X, y, scorer = predictions.X, predictions.y, self.scorer
         if self.function is None:  # It may look into the model, or predict other rows.
             return float(scorer(predictions.model, copy_of(X), copy_of(y)))
+        if (score := self._bare_score(predictions)) is not None:
+            return self.sign * score
         if self.methods == ("predict",):  # A scorer would add checks and nothing else.
             predicted = predictions.get("predict")
             return float(self.sign * self.function(y, predicted, **self.options))
@@ -118,6 +121,15 @@ class Scorer:
         """Return the score, or an error that has the model's `name` and `where`."""
         with explained(f"Model {name!r} could not be scored {where}", predictions.X):
             return self(predictions)
+
+    def _bare_score(self, predictions: Predictions) -> float | None:
+        method = next((m for m in self.methods if hasattr(predictions, m)), None)
+        if method is None or self.function not in FORMULAS or self.options:
+            return None
+        output = predictions.get(method)
+        if method == "predict_proba" and getattr(output, "shape", ())[1:] == (2,):
+            output = np.asarray(output)[:, 1]
+        return bare_score(self.function, predictions.y, output)
 
     def _own_name(self) -> str:
         """Name it as scikit-learn would, with "neg_" before a negated loss."""

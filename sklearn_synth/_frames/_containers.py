@@ -43,6 +43,8 @@ def read_table(X: Any) -> Table:
         return FrameTable(X)
     if sparse.issparse(X):
         raise TypeError("X is a sparse matrix. Pass X.toarray() if it fits in memory.")
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+        return Table(X)  # On small data, the check below takes as long as the damage.
     return Table(check_array(as_array(X), dtype=None, ensure_all_finite=False))
 
 

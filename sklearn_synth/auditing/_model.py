@@ -11,7 +11,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn_synth._frames import is_frame, read_table, stack, take_rows
 from sklearn_synth._scoring import Predictions, labels_in, make_scorers
 from sklearn_synth.auditing._damage import DamagedRows
-from sklearn_synth.auditing._metrics import BARE_METRICS
 from sklearn_synth.auditing._plain import as_estimator
 
 _BATCH_CELLS = 10**7
@@ -31,7 +30,7 @@ class AuditedModel:
         self.labels = labels_in(y) if is_classifier(self.model) else []
         clean = Predictions(self.model, X, y)
         clean.known["predict"] = np.asarray(clean.get("predict"))
-        baseline = self.scorer(clean)
+        self.baseline = baseline = self.scorer(clean)
         if not np.isfinite(baseline):
             raise ValueError(
                 f"The {self.scorer.name} of the clean rows is {baseline}, so no "
@@ -43,9 +42,6 @@ class AuditedModel:
         self.scorer_reads_X = (
             self.scorer.function is None or known.keys() != clean.known.keys()
         )
-        self.is_bare = self._has_bare_metric(baseline)
-        # The same arithmetic as for damaged rows, so that rounding makes no drop.
-        self.baseline = self._bare_score(y, self.clean) if self.is_bare else baseline
         self.labels_from = self._find_label_source()
         self.is_row_wise = self.predicts_row_wise(X)
 
@@ -106,24 +102,7 @@ class AuditedModel:
             return float(np.mean([self.scorer(part) for part in parts]))
         known = {k: np.concatenate([o[k][rows] for _, o in draws]) for k in self.clean}
         y = np.concatenate([y] * len(draws))
-        if self.is_bare:
-            return self._bare_score(y, known)
         return self.scorer(Predictions(self.model, None, y, self.labels, **known))
-
-    def _has_bare_metric(self, baseline: float) -> bool:
-        """Tell whether one of `BARE_METRICS` applies, and agrees with the scorer."""
-        return (
-            self.scorer.function in BARE_METRICS
-            and not (self.scorer.options or self.scorer_reads_X)
-            and self.y.ndim == self.clean["predict"].ndim == 1
-            and bool(np.isclose(self._bare_score(self.y, self.clean), baseline))
-        )
-
-    def _bare_score(self, y: np.ndarray, outputs: Outputs) -> float:
-        metric = BARE_METRICS[self.scorer.function]
-        output = next(outputs[m] for m in self.scorer.methods if m in outputs)
-        with np.errstate(all="ignore"):
-            return self.scorer.sign * float(metric(y, output))
 
     def _call(self, X: Any) -> Outputs:
         predictions = Predictions(self.model, X, self.y)

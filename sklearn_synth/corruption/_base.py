@@ -13,6 +13,7 @@ and a `ValueCorruptor` writes new values into those.
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Iterator
 from datetime import date
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -56,6 +57,11 @@ class Corruptor(BaseEstimator, metaclass=ABCMeta):
     _parameter_constraints = CONSTRAINTS
     random_state: RandomStateLike
     _kinds: dict[int, str]  # of the columns whose values were learned
+
+    @classmethod
+    @cache  # It reads the signature, several times for each clone and each fit.
+    def _get_param_names(cls) -> list[str]:
+        return super()._get_param_names()
 
     def _read(self, X: Any, *, reset: bool) -> Table:
         table = read_table(X)

@@ -43,11 +43,12 @@ def draw_study(
 ) -> Any:
     """Draw means against a factor, in a panel for each level of the others.
 
-    `estimates` has two columns: the mean, and a spread that is named for the legend.
+    `estimates` starts with two columns: the mean, and a spread that is named for the
+    legend.
     """
     keys = estimates.index.to_frame(index=False)
     table = pd.DataFrame({"model": keys["model"], "level": keys[x] if x else ""})
-    table[["mean", "spread"]] = estimates.to_numpy()
+    table[["mean", "spread"]] = estimates.iloc[:, :2].to_numpy()
     styles = _styles(table["model"], truths)
     groups = [((), table)]
     if panels:

@@ -7,12 +7,13 @@ import numpy as np
 from sklearn import metrics
 
 from sklearn_synth._scoring import Predictions, Scorer
-from sklearn_synth.studies._damage import Side
-from sklearn_synth.studies._data import Part
 from sklearn_synth.truth import ClassificationTruth, RegressionTruth
+from sklearn_synth.truth._excess import excess_risk
 
 BAYES = "Bayes"
 UNDAMAGED = " (undamaged)"
+# The built-in metrics. After "excess_" comes a loss of `excess_risk`.
+EXCESS = ["excess_error", "excess_log_loss", "excess_brier", "excess_squared_error"]
 
 # From a truth's predictions and a metric's options, to what it should predict.
 Rule = Callable[[Predictions, Mapping[str, Any]], Any]
@@ -22,41 +23,27 @@ def is_truth(model: Any) -> bool:
     return isinstance(model, ClassificationTruth | RegressionTruth)
 
 
-class TruthPredictions(Predictions):
-    """Labels come from the probabilities, whose integrals are slow after damage."""
+class Ceiling(Predictions):
+    """A truth's predictions on rows that a chain of corruptors has damaged.
+
+    If the truth cannot follow the damage, they are those on the `clean` rows, and
+    `refusal` says why.
+    """
+
+    def __init__(self, truth: Any, clean: Any, damaged: Any) -> None:
+        self.refusal = None
+        try:
+            corruptors = [step.corruptor for step in damaged.steps]
+            truth = truth.after(*corruptors) if corruptors else truth
+        except NotImplementedError as error:
+            damaged, self.refusal = clean, str(error)
+        super().__init__(truth, damaged.X, damaged.y)
 
     def _compute(self, method: str) -> Any:
+        # Labels come from the probabilities, whose integrals are slow after damage.
         if method == "predict" and isinstance(self.model, ClassificationTruth):
             return _likeliest(self, {})
         return super()._compute(method)
-
-
-class Ceiling:
-    """A truth on the test rows of one fold and condition.
-
-    `predictions` are those on the damaged rows. If the truth cannot follow the damage,
-    they are those on the clean rows, and `refusal` says why.
-    """
-
-    def __init__(self, truth: Any, clean: Part, test: Side) -> None:
-        self.clean_truth, self.refusal = truth, None
-        try:
-            after = truth.after(*test.corruptors) if test.corruptors else truth
-            self.predictions = TruthPredictions(after, test.part.X, test.part.y)
-        except NotImplementedError as error:
-            self.predictions = TruthPredictions(truth, clean.X, clean.y)
-            self.refusal = str(error)
-
-    @property
-    def truth(self) -> Any:
-        """The truth after the damage."""
-        if self.is_undamaged:
-            raise NotImplementedError(self.refusal)
-        return self.predictions.model
-
-    @property
-    def is_undamaged(self) -> bool:
-        return self.refusal is not None
 
 
 def best_predictions(truth: Predictions, scorer: Scorer) -> Predictions:
@@ -64,9 +51,27 @@ def best_predictions(truth: Predictions, scorer: Scorer) -> Predictions:
     rule = best_rule(scorer)
     if rule is None or "predict" not in scorer.methods:
         return truth
-    return Predictions(
-        truth.model, truth.X, truth.y, predict=rule(truth, scorer.options)
-    )
+    best = rule(truth, scorer.options)
+    return Predictions(truth.model, truth.X, truth.y, predict=best)
+
+
+def check_excess(metric: str, ceiling: Ceiling | None) -> None:
+    """Refuse a built-in metric that has no truth to be measured against."""
+    kind = RegressionTruth if metric == "excess_squared_error" else ClassificationTruth
+    if ceiling is None or not isinstance(ceiling.model, kind):
+        raise ValueError(
+            f"{metric} needs a {kind.__name__}. Use a generator that has one, or put "
+            "the truth of the data among the models."
+        )
+    if ceiling.refusal is not None:
+        raise ValueError(f"{metric} needs the truth after damage. {ceiling.refusal}")
+
+
+def excess(metric: str, predictions: Predictions, ceiling: Ceiling | None) -> float:
+    """Return a model's expected loss on the test rows, less that of their truth."""
+    check_excess(metric, ceiling)
+    loss = metric.removeprefix("excess_")
+    return excess_risk(ceiling, predictions, loss, predictions.X)
 
 
 def best_rule(scorer: Scorer) -> Rule | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,13 @@ import pandas as pd
 from sklearn_synth._frames import count_rows
 from sklearn_synth._parallel import run_tasks
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._scoring import SCORING, Predictions, Scorer, make_scorers
+from sklearn_synth._scoring import Predictions, make_scorers
 from sklearn_synth._sklearn import HasMethods, validate_params
-from sklearn_synth._validation import DATA, RANDOM_STATE
-from sklearn_synth.studies._data import Part
-from sklearn_synth.studies._models import (
-    MODELS,
-    check_models,
-    classes_in,
-    fit_model,
-    name_models,
-    series_order,
-)
-from sklearn_synth.studies._report import Report
+from sklearn_synth.studies._design import CONSTRAINTS
+from sklearn_synth.studies._folds import Rows
+from sklearn_synth.studies._models import Fit, check_model, name_models
 from sklearn_synth.studies._split import Split, split_rows
+from sklearn_synth.studies._study import Report
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,17 +68,11 @@ class Comparison(Report):
 
 
 @validate_params(
-    {
-        "models": MODELS,
-        "X": DATA,
-        "y": ["array-like"],
-        "scoring": SCORING,
+    CONSTRAINTS
+    | {
         "baseline": [str, HasMethods(["fit"]), None],
         "sizes": ["array-like"],
-        "groups": ["array-like", None],
         "shuffle": ["boolean", None],
-        "n_jobs": [Integral, None],
-        "random_state": RANDOM_STATE,
     }
 )
 def compare_models(
@@ -153,13 +139,14 @@ def compare_models(
     svc     0.972       0.978 0.972
     """
     models, baseline = _with_baseline(name_models(models), baseline)
-    models = check_models(models, has_groups=groups is not None)
+    for name, model in models.items():
+        check_model(name, model, has_groups=groups is not None)
     (scorer,) = make_scorers(scoring, models)
-    data, seed = Part.check(X, y, groups), resolve_seed(random_state)
+    data, seed = Rows.check(X, y, groups), resolve_seed(random_state)
     ask_for = "shuffle=True to shuffle the rows, or shuffle=False to keep their order"
-    order = series_order(data, models, ask_for) if shuffle is None else None
+    order = data.time_order(models, ask_for) if shuffle is None else None
     is_random = order is None if shuffle is None else shuffle
-    classes = classes_in(data.y, models)
+    classes = data.classes(models)
     stratify = data.y if is_random and classes else None
     n_rows, split_seed = count_rows(data.X), seed if is_random else None
     split = split_rows(n_rows, sizes, stratify, data.groups, split_seed)
@@ -167,12 +154,10 @@ def compare_models(
 
     train, validation, test = map(data.take, split)
     shared = train, validation, classes, scorer, derive_seed(seed, "models")
-    fits = run_tasks(_validate, shared, models.items(), len(models), n_jobs)
-    estimators = {name: fit[0] for name, fit in zip(models, fits, strict=True)}
+    done = run_tasks(_validate, shared, models.items(), len(models), n_jobs)
+    estimators = {name: fit for name, (fit, _) in zip(models, done, strict=True)}
     scores = pd.DataFrame(
-        [(*fit[1:], np.nan) for fit in fits],
-        index=pd.Index(list(models), name="model"),
-        columns=["train", "validation", "test"],
+        [row for _, row in done], pd.Index(list(models), name="model")
     )
     best = scores["validation"].idxmax()
     for name in (name for name in models if name in (best, baseline)):
@@ -196,19 +181,17 @@ def _with_baseline(
     return {"baseline": baseline} | models, "baseline"
 
 
-def _validate(
-    shared: tuple[Part, Part, list[Any], Scorer, int], candidate: tuple[str, Any]
-) -> tuple[Any, float, float]:
+def _validate(shared: Any, candidate: tuple[str, Any]) -> tuple[Any, dict[str, float]]:
     """Return a fitted model, and its training and validation scores."""
     (train, validation, classes, scorer, seed), (name, model) = shared, candidate
-    model, _ = fit_model(name, model, train, seed, "on the training part")
-    train_score, score = (
-        scorer.score(name, Predictions(model, X, y, classes), f"on the {side} part")
-        for side, (X, y, _) in [("training", train), ("validation", validation)]
-    )
-    if np.isnan(score):
+    fit = Fit(name, model, train, classes, seed, "on the training part")
+    scores = {
+        "train": fit.training_score(scorer, "on the training part"),
+        "validation": fit.score(scorer, validation, "on the validation part"),
+    }
+    if np.isnan(scores["validation"]):
         raise ValueError(
             f"Model {name!r} has a validation {scorer.name} of NaN, so no model can "
             "be chosen. Use a larger validation part, or another scorer."
         )
-    return model, train_score, score
+    return fit.model, scores

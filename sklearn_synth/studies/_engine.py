@@ -1,245 +1,226 @@
-"""The worker of every study: damage a fold, fit the models, and measure them."""
+"""The work of every study: damage a fold, fit the models, and measure them."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from itertools import chain, groupby
 from traceback import format_exception_only
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
-import numpy as np
-
-from sklearn_synth._frames import copy_of
+from sklearn_synth._frames import copy_of, take_rows
+from sklearn_synth._parallel import run_tasks
 from sklearn_synth._random import derive_seed
 from sklearn_synth._scoring import Predictions, Scorer, explained
 from sklearn_synth.studies._ceiling import (
+    BAYES,
     Ceiling,
     best_predictions,
-    best_rule,
+    check_excess,
+    excess,
     is_truth,
 )
-from sklearn_synth.studies._damage import Damage
-from sklearn_synth.studies._data import Part
-from sklearn_synth.studies._folds import Fold
-from sklearn_synth.studies._grid import Condition
-from sklearn_synth.studies._memory import write
-from sklearn_synth.studies._metrics import Clean, Run, excess
-from sklearn_synth.studies._models import fit_model
-from sklearn_synth.studies._sources import GeneratedData, GivenData
+from sklearn_synth.studies._damage import damage
+from sklearn_synth.studies._design import Design, Job
+from sklearn_synth.studies._folds import Fold, Rows
+from sklearn_synth.studies._models import Fit
 
-# The measures of one model in one fold and condition. That of a truth also has
-# "undamaged"; it is empty for a "Bayes" that the generator turns out not to have.
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """What all tasks of a study share."""
-
-    models: Mapping[str, Any]  # None stands for the generator's truth
-    source: GivenData | GeneratedData
-    params: Mapping[str, Any]  # the generator's fixed arguments
-    classes: list[Any]  # those of given data, which a fold may lack
-    damage: Damage
-    scorers: list[Scorer]
-    metrics: Mapping[str, Any]
-    train_scores: bool
-    error_score: Any
-    seed: int
-
-    @property
-    def measures(self) -> list[str]:
-        return [*(f"test_{scorer.name}" for scorer in self.scorers), *self.metrics]
-
-    def arguments(self, condition: Condition) -> dict[str, Any]:
-        """Return the generator's arguments in a condition."""
-        own = [name for name in condition.values if self.damage.owner(name) is None]
-        return {**self.params, **{name: condition.values[name] for name in own}}
-
-
-@dataclass(frozen=True)
-class Task:
-    """Conditions that share their training rows in one fold.
-
-    Each comes with the models still to be measured, and the file for each result.
-    """
-
-    fold: Fold
-    conditions: list[tuple[Condition, dict[str, Path | None]]]
+# The position of a job, a repeat and a fold: one row of the scores.
+Place = tuple[int, int, int]
+# What was found there: the columns of each measure that did not fail, by its name.
+# Under `ABOUT` are the rates, "fit_time", any "error", and for a truth "undamaged".
+Result = dict[str, dict[str, Any]]
+ABOUT = ""
 
 
 class Cell:
     """The clean and the damaged rows of one fold in one condition."""
 
-    def __init__(
-        self, experiment: Experiment, fold: Fold, condition: Condition
-    ) -> None:
-        self.experiment, self.fold, self.condition = experiment, fold, condition
-        self.where = (
-            f"at level {condition}, {fold}" if condition.values else f"in {fold}"
+    def __init__(self, design: Design, fold: Fold, job: Job) -> None:
+        self.design, self.fold, self.codes = design, fold, job.codes
+        # Conditions that differ in their damage alone come in a row, and share a draw.
+        key, drawn = design.last_draw
+        if key != (fold[:2], job.codes[0]):
+            with explained(f"The generator failed {job.where(fold)}"):
+                drawn = design.draw(fold, job.arguments)
+            design.last_draw = (fold[:2], job.codes[0]), drawn
+        *self.clean, self.own_truth, self.arguments = drawn
+        self.truth = design.truth if self.own_truth is None else self.own_truth
+        seed = derive_seed(design.seed, "corruptor", "train", *fold[:2])
+        with explained(f"The corruptor failed {job.where(fold)}"):
+            damaged = damage(job.chains, design.sides, self.clean, seed)
+        self.damaged, self.corruptors, self.rates = damaged
+        self.train, self.test = (
+            Rows(damaged.X, damaged.y, take_rows(clean.groups, damaged.rows))
+            for clean, damaged in zip(self.clean, self.damaged, strict=True)
         )
-        with explained(f"The generator failed {self.where}"):
-            self.clean = experiment.source.draw(fold, experiment.arguments(condition))
-        with explained(f"The corruptor failed {self.where}"):
-            damaged = experiment.damage.apply(self.clean, fold, condition.chains)
-        self.train, self.test, self.rates = damaged
-
-    @property
-    def truth(self) -> Any:
-        """The generator's truth, or else the first among the models, or None."""
-        if self.clean.truth is not None:
-            return self.clean.truth
-        return next(filter(is_truth, self.experiment.models.values()), None)
 
     @cached_property
     def ceiling(self) -> Ceiling | None:
-        truth = self.truth
-        return Ceiling(truth, self.clean.test, self.test) if is_truth(truth) else None
-
-    def run(self, model: Any) -> Run:
-        """Return what a user's metric gets, with rows that it may write into."""
-        clean, train, test = self.clean, self.train.part, self.test.part
-        return Run(
-            model=model,
-            params={**self.experiment.params, **self.condition.values},
-            **_copies(train, test),
-            clean=Clean(**_copies(clean.train, clean.test), truth=self.truth),
-            kept_train=self.train.rows,
-            kept_test=self.test.rows,
-            _ceiling=lambda: self.ceiling,
-        )
+        if not is_truth(self.truth):
+            return None
+        return Ceiling(self.truth, self.clean[1], self.damaged[1])
 
 
-def _copies(train: Part, test: Part) -> dict[str, Any]:
+class Run:
+    """What a user's metric gets, with rows that it may write into.
+
+    `run_study` describes the attributes.
+    """
+
+    def __init__(self, job: Job, model: Any, cell: Cell) -> None:
+        self.name, self.model, self._cell = job.name, model, cell
+        self.params = cell.arguments | {f: job.levels[f].value for f in job.levels}
+        vars(self).update(_copies(cell.train, cell.test))
+        self.clean = SimpleNamespace(**_copies(*cell.clean), truth=cell.truth)
+        self.kept_train, self.kept_test = (side.rows.copy() for side in cell.damaged)
+        self.corruptors = {
+            name: steps[0] if len(steps) == 1 else steps or None
+            for name, steps in cell.corruptors.items()
+        }
+
+    @property
+    def truth(self) -> Any:
+        ceiling = self._cell.ceiling  # It is computed only if a metric asks.
+        if ceiling is not None and ceiling.refusal is not None:
+            raise NotImplementedError(ceiling.refusal)
+        return self.clean.truth if ceiling is None else ceiling.model
+
+
+def _copies(train: Rows, test: Rows) -> dict[str, Any]:
     rows = {"X_train": train.X, "y_train": train.y, "X_test": test.X, "y_test": test.y}
     return {name: copy_of(data) for name, data in rows.items()}
 
 
-class Fitted(NamedTuple):
-    """A fitted model, and the part of its rows that no test condition changes."""
+class _BestFit:
+    """What `Fit` is to a model, for a truth among the models or the generator's."""
 
-    model: Any
-    row: Row
+    def __init__(self, job: Job, cell: Cell) -> None:
+        truth: Any = cell.truth if job.model is None else job.model
+        self._name, self._cell, self._truth = job.name, cell, truth
+        where = job.where(cell.fold)
+        with explained(f"Model {job.name!r} could not be scored {where}"):
+            if job.model is not None:
+                truth.fit(*cell.clean[0][:2])  # It refuses the data of another problem.
+            shared = cell.ceiling if truth is cell.truth else None
+            self._ceiling = shared or Ceiling(truth, cell.clean[1], cell.damaged[1])
+        self.model = self._ceiling.model
+        self.about = {"fit_time": 0.0, "undamaged": self._ceiling.refusal is not None}
+
+    def predictions(self, rows: Rows) -> Predictions:
+        return self._ceiling
+
+    def score(self, scorer: Scorer, rows: Rows, where: str) -> float:
+        return scorer.score(self._name, best_predictions(self._ceiling, scorer), where)
+
+    def training_score(self, scorer: Scorer, where: str) -> float | None:
+        """Give none if the truth cannot read the training rows as they were damaged."""
+        cell = self._cell
+        is_alike = set(cell.design.sides.values()) <= {"both"}
+        X, y, _ = cell.clean[0] if is_alike and self._ceiling.refusal else cell.train
+        predictions = Predictions(self.model if is_alike else self._truth, X, y)
+        with suppress(ValueError):
+            return scorer(best_predictions(predictions, scorer))
+        return None
 
 
-def run_task(experiment: Experiment, task: Task) -> list[Row]:
-    """Return a row for each condition and model. Each model is fitted once."""
-    fits: dict[str, Fitted] = {}
-    rows = []
-    for condition, files in task.conditions:
-        failure: Row = {}
-        with _recording(experiment, failure):
-            cell = Cell(experiment, task.fold, condition)
-        for name, file in files.items():
-            if not failure:
-                row = _measure_model(name, cell, fits)
-            else:  # Without rows, nothing says that the generator has a truth.
-                row = {} if experiment.models[name] is None else failure
-            if "error" in row:
-                row = dict.fromkeys(experiment.measures, experiment.error_score) | row
-            elif file is not None and not failure:
-                write(file, row)
-            rows.append(row)
-            if condition is task.conditions[-1][0]:
-                fits.pop(name, None)  # to make room for the next model
-    return rows
+def list_places(design: Design) -> list[Place]:
+    """Return all the work, once each condition has been tried on one fold."""
+    fold, has_bayes = next(iter(design.source)), {}
+    for codes, job in design.cells.items():
+        cell = Cell(design, fold, job)
+        has_bayes[codes] = is_truth(cell.own_truth)
+        if has_bayes[codes] and design.models.get(BAYES) is not None:
+            raise ValueError(
+                f"The name {BAYES!r} is kept for the generator's truth. Rename that "
+                "model."
+            )
+        for metric in design.metrics.values():
+            if not callable(metric):
+                check_excess(metric, cell.ceiling)
+    return [
+        (position, repeat, number)
+        for position, job in enumerate(design.jobs)
+        for repeat, number in design.overlap.splits
+        if job.model is not None or has_bayes[job.codes]
+    ]
+
+
+def run_jobs(design: Design, fold: Fold, jobs: list[Job]) -> Iterator[Result]:
+    """Yield the result of each job. They share their training rows, and so fits."""
+    fits: dict[Any, Any] = {}
+    last_jobs = {(job.name, id(job.model)): job for job in jobs}
+    cell, seed = None, derive_seed(design.seed, "models", *fold[:2])
+    for job in jobs:
+        name, model, where = job.name, job.model, job.where(fold)
+        key, result = (name, id(model)), Result({ABOUT: {}})
+        with _recording(design, result):
+            if cell is None or cell.codes != job.codes:
+                cell = Cell(design, fold, job)
+            result[ABOUT] |= cell.rates
+            if model is None or is_truth(model):
+                fits[key] = _BestFit(job, cell)
+            elif key not in fits:
+                fits[key] = Fit(name, model, cell.train, design.classes, seed, where)
+            result[ABOUT] |= fits[key].about
+            for measure in design.measures:
+                with _recording(design, result):
+                    value = _measure(measure, job, fits[key], cell, where)
+                    result[measure] = _columns(measure, value)
+        design.check_columns([c for m in result if m != ABOUT for c in result[m]])
+        if last_jobs[key] is job:
+            fits.pop(key, None)  # to make room for the next model
+        yield result
+
+
+def _measure(name: str, job: Job, fit: Any, cell: Cell, where: str) -> Any:
+    """Return a number, a dict of numbers, or None if the measure does not apply."""
+    measure = cell.design.measures[name]
+    if job.model is None and name not in cell.design.bounded:
+        return None  # The user's own measures were written for their models.
+    if isinstance(measure, Scorer) and name.startswith("test_"):
+        return fit.score(measure, cell.test, where)
+    if isinstance(measure, Scorer):
+        return fit.training_score(measure, where)
+    with explained(f"Metric {name!r} failed on model {job.name!r} {where}"):
+        if not callable(measure):
+            return excess(measure, fit.predictions(cell.test), cell.ceiling)
+        return measure(Run(job, fit.model, cell))
+
+
+def _columns(name: str, value: Any) -> dict[str, float]:
+    with explained(f"Metric {name!r} must return a number, a dict of them, or None"):
+        values = value if hasattr(value, "items") else {name: value}
+        return {str(key): float(v) for key, v in values.items() if v is not None}
 
 
 @contextmanager
-def _recording(experiment: Experiment, row: Row) -> Iterator[None]:
-    """Write a failure into the row, unless the user wants it raised."""
+def _recording(design: Design, result: Result) -> Iterator[None]:
+    """Write a failure into the result, unless the user wants it raised."""
     try:
         yield
     except Exception as error:
-        if experiment.error_score == "raise":
+        if design.error_score == "raise":
             raise
-        row.setdefault("error", "".join(format_exception_only(error)).strip())
+        message = "".join(format_exception_only(error)).strip()
+        result[ABOUT].setdefault("error", message)
 
 
-def _measure_model(name: str, cell: Cell, fits: dict[str, Fitted]) -> Row:
-    model = cell.experiment.models[name]
-    if model is None or is_truth(model):
-        row: Row = {}
-        with _recording(cell.experiment, row):
-            row |= _measure_truth(name, model, cell)
-        return row
-    if name not in fits:
-        fits[name] = _fit(name, model, cell)
-    fitted = fits[name]
-    if "error" in fitted.row:
-        return cell.rates | fitted.row
-    test = cell.test.part
-    predictions = Predictions(fitted.model, test.X, test.y, cell.experiment.classes)
-    scored = dict.fromkeys(cell.experiment.scorers, predictions)
-    row = _measure(name, cell, predictions, scored, cell.experiment.metrics)
-    return row | cell.rates | fitted.row
+def compute(
+    design: Design, places: Iterable[Place], n_jobs: Any, worker: Callable = run_jobs
+) -> dict[Place, Result]:
+    """Give the `worker` each set of jobs that share their training rows in a fold."""
+    jobs, batches = design.jobs, defaultdict(list)
+    places = sorted(places, key=lambda p: (p[1:], jobs[p[0]].codes, p[0]))
+    for (fold, _), batch in groupby(places, lambda p: (p[1:], jobs[p[0]].codes[:2])):
+        batches[fold].append([jobs[place[0]] for place in batch])
+    n_tasks = sum(map(len, batches.values()))
+    tasks = ((worker, fold, b) for fold in design.source for b in batches[fold[:2]])
+    done = run_tasks(_work, design, tasks, n_tasks, n_jobs)
+    return dict(zip(places, chain.from_iterable(done), strict=True))
 
 
-def _fit(name: str, model: Any, cell: Cell) -> Fitted:
-    experiment, train = cell.experiment, cell.train.part
-    seed = derive_seed(experiment.seed, "models", *cell.fold.key)
-    row: Row = {}
-    with _recording(experiment, row):
-        model, row["fit_time"] = fit_model(name, model, train, seed, cell.where)
-        if experiment.train_scores:
-            predictions = Predictions(model, train.X, train.y, experiment.classes)
-            row["train"] = experiment.scorers[0].score(name, predictions, cell.where)
-    return Fitted(model, row)
-
-
-def _measure(
-    name: str,
-    cell: Cell,
-    predictions: Predictions,
-    scored: Mapping[Scorer, Predictions],
-    metrics: Mapping[str, Any],
-) -> Row:
-    """Apply each scorer to its predictions, and each metric to the model."""
-    row: Row = {}
-    for scorer, best in scored.items():
-        with _recording(cell.experiment, row):
-            row[f"test_{scorer.name}"] = scorer.score(name, best, cell.where)
-    for column, metric in metrics.items():
-        what = f"Metric {column!r} failed on model {name!r} {cell.where}"
-        with _recording(cell.experiment, row), explained(what):
-            if callable(metric):
-                row[column] = float(metric(cell.run(predictions.model)))
-            elif cell.ceiling is not None:
-                row[column] = excess(metric, predictions, cell.ceiling)
-    return row
-
-
-def _measure_truth(name: str, given: Any, cell: Cell) -> Row:
-    """Measure a truth that is among the models, or else the generator's."""
-    scorers, metrics = cell.experiment.scorers, cell.experiment.metrics
-    if given is None:
-        if not is_truth(cell.clean.truth):
-            return {}
-        # The user's own measures were written for their models, not for this one.
-        scorers = [scorer for scorer in scorers if best_rule(scorer)]
-        metrics = {k: metric for k, metric in metrics.items() if not callable(metric)}
-    truth = cell.clean.truth if given is None else given
-    ceiling = cell.ceiling
-    if ceiling is None or ceiling.clean_truth is not truth:
-        ceiling = Ceiling(truth, cell.clean.test, cell.test)
-    with explained(f"Model {name!r} could not be scored {cell.where}"):
-        if given is not None:
-            truth.fit(*cell.clean.train[:2])  # It refuses the data of another problem.
-        predictions = ceiling.predictions
-        scored = {scorer: best_predictions(predictions, scorer) for scorer in scorers}
-    row = _measure(name, cell, predictions, scored, metrics)
-    if cell.experiment.train_scores:
-        row["train"] = _truth_on_training_rows(ceiling, cell)
-    return row | cell.rates | {"fit_time": 0.0, "undamaged": ceiling.is_undamaged}
-
-
-def _truth_on_training_rows(ceiling: Ceiling, cell: Cell) -> float:
-    """Return a truth's training score, or NaN if it cannot read the damaged rows."""
-    scorer, is_alike = cell.experiment.scorers[0], cell.experiment.damage.is_two_sided
-    model = ceiling.predictions.model if is_alike else ceiling.clean_truth
-    is_undamaged = is_alike and ceiling.is_undamaged
-    train = cell.clean.train if is_undamaged else cell.train.part
-    with suppress(ValueError):
-        return scorer(best_predictions(Predictions(model, *train[:2]), scorer))
-    return np.nan
+def _work(design: Design, task: tuple[Callable, Fold, list[Job]]) -> list[Result]:
+    worker, fold, jobs = task
+    return list(worker(design, fold, jobs))

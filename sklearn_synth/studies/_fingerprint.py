@@ -8,62 +8,67 @@ Installed code counts by name and version.
 import copyreg
 import dis
 import hashlib
-import site
 import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
+from pandas.arrays import ArrowExtensionArray, BooleanArray, FloatingArray, IntegerArray
+from scipy import sparse
 from sklearn.utils import check_random_state
 
 _ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes}
-_INSTALLED = (
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-    sysconfig.get_path("stdlib"),
-    str(Path(__file__).parents[1]),
-)
+_NULLABLE = ArrowExtensionArray, BooleanArray, FloatingArray, IntegerArray
+_STANDARD_LIBRARY = Path(dis.__file__).parent
 # What Python and pickle keep in a class for themselves.
 _BOOKKEEPING = {"__dict__", "__weakref__", "__doc__", "__firstlineno__", "_abc_impl"}
 _BOOKKEEPING |= {"__slotnames__", "__annotations__", "__dataclass_fields__"}
 
 
-def fingerprint(value: Any) -> str:
-    """Return 32 hexadecimal digits that are the same in every process."""
-    return _Reader().digest(value)
+def fingerprint(value: Any, imports: set[tuple[str, str]] | None = None) -> str:
+    """Return 32 hexadecimal digits that are the same in every process.
 
+    What it meets of the user's modules is added to `imports`, as (module, name). A
+    worker does not get those with a job, but imports them itself.
+    """
+    # Code that was read, and objects that are being read, count by their number. So a
+    # cycle ends, and a helper is read once however many functions call it.
+    numbers: dict[int, tuple[int, Any]] = {}
 
-class _Reader:
-    def __init__(self) -> None:
-        self.open: list[int] = []  # the objects being read, which may hold themselves
-
-    def digest(self, value: Any) -> str:
+    def digest(value: Any) -> str:
         if type(value) in _ATOMS:
             return repr(value)
-        if id(value) in self.open:
-            return f"cycle {len(self.open) - self.open.index(id(value))}"
-        self.open.append(id(value))
-        parts = _parts(value)
-        if isinstance(parts, np.ndarray):
-            content = parts.view(np.uint8).data
-        elif _ATOMS.issuperset(map(type, parts)) and not isinstance(parts, set):
-            content = memoryview(repr(parts).encode())
-        else:
-            digests = map(self.digest, parts)
-            in_order = sorted(digests) if isinstance(parts, set) else list(digests)
-            content = memoryview(repr(in_order).encode())
-        self.open.pop()
-        digest = hashlib.sha256(content)
-        digest.update(type(value).__name__.encode())
-        return digest.hexdigest()[:32]
+        if id(value) in numbers:
+            return f"again {numbers[id(value)][0]}"
+        numbers[id(value)] = len(numbers), value
+        parts = _parts(value, set() if imports is None else imports)
+        if isinstance(parts, set):
+            parts = sorted(map(digest, parts))
+        if not isinstance(parts, np.ndarray):
+            is_flat = _ATOMS.issuperset(map(type, parts))  # as a column of text is
+            parts = repr(parts if is_flat else [*map(digest, parts)]).encode()
+        if not isinstance(value, FunctionType | type):
+            del numbers[id(value)]
+        hashed = hashlib.sha256(parts)
+        hashed.update(type(value).__name__.encode())
+        return hashed.hexdigest()[:32]
+
+    return digest(value)
 
 
-def _parts(value: Any) -> Any:
+def fingerprint_imports(imports: Iterable[tuple[str, str]]) -> str:
+    """Return the digest of each (module, name) as this process imports it."""
+    return fingerprint([vars(import_module(m)).get(n) for m, n in sorted(imports)])
+
+
+def _parts(value: Any, imports: set) -> Any:
     """Return what makes up a value: a sequence, a set, or a flat array."""
     if type(value) in (list, tuple):
         return value
@@ -77,18 +82,27 @@ def _parts(value: Any) -> Any:
         is_bytes = value.ndim == 1 and value.dtype == np.uint8
         flat = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
         return flat if is_bytes else (value.shape, str(value.dtype), flat)
-    if value is check_random_state(None):  # SciPy's distributions hold it.
-        return ["global random state"]
-    return _code_parts(value) or _pickled_parts(value)
+    if type(value) is pd.DataFrame:  # Equal frames may differ in their blocks.
+        return value.index, value.columns, [column.array for _, column in value.items()]
+    if isinstance(value, _NULLABLE):  # or in their buffers, and under their masks
+        return str(value.dtype), value.to_numpy(object, na_value=None)
+    if sparse.issparse(value):  # It may have noted that its indices are sorted.
+        return value.format, value.shape, sparse.find(value)
+    # SciPy's distributions hold the first, and `singledispatch` has such a cache.
+    if value is check_random_state(None) or isinstance(value, WeakKeyDictionary):
+        return []
+    return _code_parts(value, imports) or _pickled_parts(value)
 
 
-def _code_parts(value: Any) -> Any:
+def _code_parts(value: Any, imports: set) -> Any:
+    if isinstance(value, FunctionType | type) and not _release(value.__module__):
+        _note(imports, value.__module__, [value.__qualname__])
     if isinstance(value, CodeType):
         signature = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
         handlers = value.co_exceptiontable
         return value.co_code, value.co_consts, value.co_names, signature, handlers
     if isinstance(value, FunctionType):
-        return _function_parts(value)
+        return _function_parts(value, imports)
     if isinstance(value, ModuleType):
         return _release(value.__name__) or [value.__name__]
     if isinstance(value, type):
@@ -100,16 +114,15 @@ def _code_parts(value: Any) -> Any:
         return value.fget, value.fset
     if isinstance(value, cached_property):
         return [value.func]
-    if hasattr(type(value), "cache_info") or isinstance(
-        value, staticmethod | classmethod
-    ):
+    if type(value) in (staticmethod, classmethod) or hasattr(type(value), "cache_info"):
         return [value.__wrapped__]
     return None
 
 
-def _function_parts(function: FunctionType) -> Any:
+def _function_parts(function: FunctionType, imports: set) -> Any:
     code, namespace = function.__code__, function.__globals__
-    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    cells = function.__closure__ or ()
+    enclosed = [None if cell == CellType() else cell.cell_contents for cell in cells]
     if release := _release(namespace.get("__name__", "")):
         # Of a library's wrapper, only what it was given to wrap can differ.
         home = _release(function.__module__)
@@ -127,8 +140,14 @@ def _function_parts(function: FunctionType) -> Any:
             found = {f"{module.__name__}.{n}": vars(module).get(n) for n in names}
             reachable += [v for name, v in found.items() if name not in used]
             used |= found
+            _note(imports, module.__name__, names)
     defaults = function.__defaults__, function.__kwdefaults__
     return code, defaults, vars(function), enclosed, used
+
+
+def _note(imports: set, module: str, names: list[str]) -> None:
+    if module in sys.modules and module != "__main__":  # Any other is sent by value.
+        imports.update((module, name) for name in names)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
@@ -151,17 +170,30 @@ def _imports(
                 )
 
 
-def _release(module_name: str) -> tuple[str, str] | None:
+def _release(module_name: str | None) -> tuple[Any, str] | None:
     """Return the name and version of an installed module, and None for the user's."""
-    package = module_name.partition(".")[0]
+    package = str(module_name).partition(".")[0]
     module = sys.modules.get(package)
-    file = getattr(module, "__file__", None)
-    is_installed = (
-        file.startswith(_INSTALLED) if file else package in sys.stdlib_module_names
-    )
-    if not is_installed or package == "__main__":
-        return None
-    return module_name, str(getattr(module, "__version__", sys.version))
+    if file := getattr(module, "__file__", None):
+        is_installed = package != "__main__" and _is_installed(Path(file))
+    else:
+        is_installed = package in sys.stdlib_module_names
+    if is_installed or package == "sklearn_synth":
+        return module_name, str(getattr(module, "__version__", sys.version))
+    return None
+
+
+@cache
+def _is_installed(file: Path) -> bool:
+    """Tell whether a top-level module or package is compiled or a library."""
+    folder = file.parents[file.stem == "__init__"]
+    is_library = folder.name in ("site-packages", "dist-packages")
+    if is_library or folder == _STANDARD_LIBRARY or file.suffix != ".py":
+        return True
+    # pip's --target may put libraries beside the user's files, and lists what it put.
+    entry = f"\n{file.relative_to(folder).as_posix()},".encode()
+    records = folder.glob("*.dist-info/RECORD")
+    return any(entry in b"\n" + record.read_bytes() for record in records)
 
 
 def _pickled_parts(value: Any) -> Any:
@@ -180,9 +212,6 @@ def _pickled_parts(value: Any) -> Any:
     kind = type(value)
     if isinstance(state, dict) and kind.__module__.startswith("sklearn_synth."):
         # A truth is the same before and after it has cached its integrals.
-        state = {
-            name: part
-            for name, part in state.items()
-            if not isinstance(getattr(kind, name, None), cached_property)
-        }
+        cached = {n for n in state if type(getattr(kind, n, None)) is cached_property}
+        state = {name: state[name] for name in state if name not in cached}
     return kind, make, arguments, state, [list(i) for i in items if i]

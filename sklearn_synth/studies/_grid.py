@@ -1,4 +1,4 @@
-"""The conditions of a study: every combination of the levels of its factors."""
+"""The grid of a study: every combination of the levels of its factors."""
 
 import math
 from collections import Counter
@@ -9,24 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_synth._validation import check_size
+_LONGEST_LABEL = 60
+_SHORTENED = 20
 
-BYTES_PER_ROW = 1000  # of a study's scores, while it runs
 
+class Level(NamedTuple):
+    """One value of a factor, and the number or text that stands for it in tables."""
 
-class Condition(NamedTuple):
-    """The level of each factor, and the number or text that stands for it in tables."""
-
-    values: dict[str, Any]
-    labels: dict[str, Any]
-    chains: Mapping[str, list[Any]] = {}  # the corruptors, set to these levels
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name}={label}" for name, label in self.labels.items())
+    value: Any
+    label: Any
+    code: int  # counts a factor's different levels, in the order given
 
 
 class Grid:
-    """A dict of levels by factor, or a list of such dicts. Levels may have names."""
+    """A dict of levels by factor, or a list of such dicts. Levels may have names.
+
+    `what` is the argument that errors should name.
+    """
 
     def __init__(self, grid: Any, what: str = "grid") -> None:
         self.what = what
@@ -42,67 +41,75 @@ class Grid:
                 )
         self.factors = list(dict.fromkeys(name for part in self.parts for name in part))
         self.size = sum(math.prod(map(len, part.values())) for part in self.parts)
-        check_size(f"{self.size:,} conditions", self.size, itemsize=BYTES_PER_ROW)
 
-    def levels(self, factor: str) -> list[Any]:
-        """Return the levels of a factor in all parts."""
-        return [level for part in self.parts for level, _ in _named(part, factor)]
-
-    def conditions(self) -> list[Condition]:
+    def combinations(self) -> list[dict[str, Level]]:
         """Return them in the order given, with the last factor varying fastest."""
-        numeric = set(filter(self._is_numeric, self.factors))
-        conditions = []
-        for part in self.parts:
-            for chosen in product(*(_named(part, factor) for factor in part)):
-                values, labels = {}, dict.fromkeys(self.factors, "default")
-                for factor, (level, name) in zip(part, chosen, strict=True):
-                    values[factor] = level
-                    labels[factor] = name if factor in numeric else _as_text(name)
-                conditions.append(Condition(values, labels))
-        counts = Counter(tuple(condition.labels.values()) for condition in conditions)
-        ((twice, count),) = counts.most_common(1)
+        levels = {factor: self._levels(factor) for factor in self.factors}
+        combinations = [
+            dict(zip(part, chosen, strict=True))
+            for i, part in enumerate(self.parts)
+            for chosen in product(*(levels[factor][i] for factor in part))
+        ]
+        ((twice, count),) = Counter(map(self.labels, combinations)).most_common(1)
         if count > 1:
             raise ValueError(
                 f"The levels in {self.what} must differ, and functions or tables among "
                 f"them must have different names; got {list(twice)} {count} times."
             )
-        return conditions
+        return combinations
 
-    def _is_numeric(self, factor: str) -> bool:
-        """Tell whether every condition has a number to show for the factor."""
-        names = [name for part in self.parts for _, name in _named(part, factor)]
-        is_everywhere = all(factor in part for part in self.parts)
-        return is_everywhere and all(isinstance(n, Real) and n == n for n in names)
+    def labels(self, levels: Mapping[str, Level]) -> tuple[Any, ...]:
+        """Return a label for every factor, also for one that `levels` leaves alone."""
+        return tuple(
+            levels[f].label if f in levels else "default" for f in self.factors
+        )
+
+    def _levels(self, factor: str) -> list[list[Level]]:
+        """Return a factor's levels in each part. Labels are text, or all numbers."""
+        parts = [_named(part.get(factor, ())) for part in self.parts]
+        names = [name for part in parts for _, name in part]
+        is_numeric = all(parts) and all(isinstance(n, Real) and n == n for n in names)
+        labels = iter(names if is_numeric else _as_texts(names))
+        codes: dict[Any, int] = {}
+
+        def level(value: Any) -> Level:
+            key = repr(value) if isinstance(value, Real | str) else id(value)
+            label = next(labels)
+            return Level(value, label, codes.setdefault((key, label), len(codes)))
+
+        return [[level(value) for value, _ in part] for part in parts]
 
 
-def _named(part: Mapping[str, Any], factor: str) -> list[tuple[Any, Any]]:
+def _named(levels: Any) -> list[tuple[Any, Any]]:
     """Return each level with its name, which in a sequence is the level itself."""
-    names = part.get(factor, ())
-    levels = names.values() if isinstance(names, Mapping) else names
-    return list(zip(map(_plain, levels), map(_plain, names), strict=True))
-
-
-def identify(values: Mapping[str, Any]) -> str:
-    """Return text that is equal only for the same levels, while those exist."""
-    return repr(
-        [
-            (name, repr(value) if isinstance(value, Real | str) else id(value))
-            for name, value in sorted(values.items())
-        ]
-    )
+    values = levels.values() if isinstance(levels, Mapping) else levels
+    return list(zip(map(_plain, values), map(_plain, levels), strict=True))
 
 
 def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return str(value.tolist())
+def _as_texts(names: list[Any]) -> list[str]:
+    """Describe levels. A long description is cut short, and numbered to stay unique."""
+    texts = [_describe(name) for name in names]
+    long = [
+        text
+        for text, name in zip(texts, names, strict=True)
+        if len(text) > _LONGEST_LABEL and not isinstance(name, str)
+    ]
+    short = {t: f"{t[:_SHORTENED]}... #{n}" for n, t in enumerate(Counter(long), 1)}
+    return [short.get(text, text) for text in texts]
+
+
+def _describe(value: Any) -> str:
+    shape: Any = getattr(value, "shape", ())
+    if isinstance(value, np.ndarray) or (len(shape) == 2 and shape[0] == shape[1]):
+        return str(np.asarray(value).tolist())
+    if len(shape) == 2:
+        return f"{shape[0]} x {shape[1]} table"
     if hasattr(value, "get_params"):
         return " ".join(repr(value).removesuffix("()").split())
-    if len(getattr(value, "shape", ())) == 2:
-        return f"{value.shape[0]} x {value.shape[1]} table"
     if hasattr(value, "dist"):  # a frozen distribution of SciPy, which has no repr
         keywords = [f"{name}={setting}" for name, setting in value.kwds.items()]
         return f"{value.dist.name}({', '.join([*map(str, value.args), *keywords])})"

@@ -1,22 +1,18 @@
-"""The models of a study: checking them, and fitting them in isolation."""
+"""The models of a study: checking them, and fitting and scoring them in isolation."""
 
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from sklearn import config_context
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
-from sklearn.utils.metadata_routing import get_routing_for_object
 
-from sklearn_synth._frames import copy_of, holds_classes, time_order
+from sklearn_synth._frames import copy_of
 from sklearn_synth._random import seeded_clone, walk
-from sklearn_synth._scoring import explained, labels_in
-from sklearn_synth._sklearn import HasMethods
-from sklearn_synth.studies._data import Part
-
-MODELS = [Mapping, HasMethods(["fit"])]
+from sklearn_synth._scoring import Predictions, Scorer, explained
+from sklearn_synth.studies._folds import Rows, needs_groups
 
 
 def name_models(models: Any) -> dict[str, Any]:
@@ -31,76 +27,74 @@ def name_models(models: Any) -> dict[str, Any]:
     return dict(models)
 
 
-def check_models(models: Any, has_groups: bool = False) -> dict[str, Any]:
-    """Return the models by name, if none has a fault that shows without a fit."""
-    models = name_models(models)
-    for name, model in models.items():
-        if isinstance(model, type) or not hasattr(model, "fit"):
-            raise TypeError(
-                f"Model {name!r} must be an estimator instance, got {model!r}."
+def check_model(name: str, model: Any, has_groups: bool) -> None:
+    """Refuse a model with a fault that shows without a fit."""
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        raise TypeError(f"Model {name!r} must be an estimator instance, got {model!r}.")
+    with explained(f"Model {name!r} is not a scikit-learn estimator"):
+        clone(model)
+        pairwise = get_tags(model).input_tags.pairwise
+    if pairwise:
+        raise ValueError(
+            f"Model {name!r} takes a precomputed kernel or distances, but a study "
+            "splits X by rows. Give it features, and the kernel as a callable."
+        )
+    if not has_groups and _splits_by_groups(model):
+        raise ValueError(
+            f"Model {name!r} has a splitter that needs groups, and there are "
+            "none. Give it another cv, or pass groups."
+        )
+
+
+def is_frozen(model: Any) -> bool:
+    """Tell whether a model, or the last step of a pipeline, ignores `fit`."""
+    while not isinstance(model, FrozenEstimator) and hasattr(model, "steps"):
+        model = model.steps[-1][1]
+    return isinstance(model, FrozenEstimator)
+
+
+class Fit:
+    """Fits a seeded clone of a model once, and then scores it on any rows.
+
+    `classes` are those of all the data, which the training rows may lack. `where` goes
+    into the note on any error.
+    """
+
+    def __init__(
+        self, name: str, model: Any, train: Rows, classes: list, seed: int, where: str
+    ) -> None:
+        self._name, self._classes = name, classes
+        self._last: Any = None, None
+        with explained(f"Model {name!r} failed to fit {where}", train.X):
+            self.model = seeded_clone(model, seed)
+            X, y = copy_of(train.X), copy_of(train.y)
+            is_grouped = train.groups is not None and _splits_by_groups(self.model)
+            start = time.perf_counter()
+            if is_grouped:
+                # Routing finds the splitter at any depth of pipelines and searches.
+                with config_context(enable_metadata_routing=True):
+                    self.model.fit(X, y, groups=train.groups)
+            else:
+                self.model.fit(X, y)
+            self.about = {"fit_time": time.perf_counter() - start}
+        self._training = self.predictions(train)
+        self._training_scores: dict[Scorer, float] = {}
+
+    def predictions(self, rows: Rows) -> Predictions:
+        """Return the same object for the same rows, so that the model predicts once."""
+        if rows is not self._last[0]:
+            self._last = rows, Predictions(self.model, rows.X, rows.y, self._classes)
+        return self._last[1]
+
+    def score(self, scorer: Scorer, rows: Rows, where: str) -> float:
+        return scorer.score(self._name, self.predictions(rows), where)
+
+    def training_score(self, scorer: Scorer, where: str) -> float:
+        if scorer not in self._training_scores:
+            self._training_scores[scorer] = scorer.score(
+                self._name, self._training, where
             )
-        with explained(f"Model {name!r} is not a scikit-learn estimator"):
-            clone(model)
-            pairwise = get_tags(model).input_tags.pairwise
-        if pairwise:
-            raise ValueError(
-                f"Model {name!r} takes a precomputed kernel or distances, but a study "
-                "splits X by rows. Give it features, and the kernel as a callable."
-            )
-        if not has_groups and _splits_by_groups(model):
-            raise ValueError(
-                f"Model {name!r} has a splitter that needs groups, and there are "
-                "none. Give it another cv, or pass groups."
-            )
-    return models
-
-
-def refuse_frozen(models: Mapping[str, Any]) -> None:
-    """Refuse a model that would ignore damage to its training data."""
-    for name, model in models.items():
-        while not isinstance(model, FrozenEstimator) and hasattr(model, "steps"):
-            model = model.steps[-1][1]
-        if isinstance(model, FrozenEstimator):
-            raise ValueError(
-                f"Model {name!r} is frozen, so damage with apply_to='train' cannot "
-                "reach it. Pass the estimator itself, or use audit to learn what "
-                "damaged inputs do to a fitted model."
-            )
-
-
-def classes_in(y: Any, models: Mapping[str, Any]) -> list[Any]:
-    """Return the classes whose shares a split should keep, if a model predicts some."""
-    is_declared = any(map(is_classifier, models.values()))
-    return labels_in(y) if holds_classes(y, is_declared) else []
-
-
-def series_order(data: Part, models: Mapping[str, Any], ask_for: str) -> Any:
-    """Return the `time_order` of rows without groups. A truth may be a model."""
-    truth = next((m for m in models.values() if hasattr(m, "is_series_")), None)
-    return time_order(data.X, data.y, truth, ask_for) if data.groups is None else None
-
-
-def fit_model(
-    name: str, model: Any, train: Part, seed: int, where: str
-) -> tuple[Any, float]:
-    """Return a fitted clone and the seconds it took; `where` goes into any error."""
-    with explained(f"Model {name!r} failed to fit {where}", train.X):
-        model = seeded_clone(model, seed)
-        X, y = copy_of(train.X), copy_of(train.y)
-        is_grouped = train.groups is not None and _splits_by_groups(model)
-        start = time.perf_counter()
-        if is_grouped:
-            # Routing finds the splitter at any depth of pipelines and searches.
-            with config_context(enable_metadata_routing=True):
-                model.fit(X, y, groups=train.groups)
-        else:
-            model.fit(X, y)
-        return model, time.perf_counter() - start
-
-
-def needs_groups(splitter: Any) -> bool:
-    """Tell whether a splitter asks for ``groups``."""
-    return bool(get_routing_for_object(splitter).consumes("split", ["groups"]))
+        return self._training_scores[scorer]
 
 
 def _splits_by_groups(model: Any) -> bool:

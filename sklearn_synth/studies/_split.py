@@ -1,4 +1,4 @@
-"""The three-way split."""
+"""The three-way split, and the groups and strata that any split must respect."""
 
 import math
 from collections.abc import Sequence
@@ -13,8 +13,7 @@ from sklearn.utils import indexable
 from sklearn_synth._frames import count_rows, take_rows
 from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
 from sklearn_synth._sklearn import validate_params
-from sklearn_synth._validation import RANDOM_STATE
-from sklearn_synth.studies._data import check_groups, codes_of, spread_evenly
+from sklearn_synth._validation import RANDOM_STATE, check_labels
 
 
 class Split(NamedTuple):
@@ -202,3 +201,25 @@ def _pool_singletons(strata: np.ndarray) -> np.ndarray:
     """Put labels with one row in the largest stratum; one row cannot be divided."""
     counts = np.bincount(strata)
     return np.where(counts[strata] == 1, counts.argmax(), strata)
+
+
+def check_groups(groups: Any) -> Any:
+    """Return group labels, if there is one for each row."""
+    groups = check_labels(groups, "groups")
+    if (shape := np.shape(groups))[1:] not in [(), (1,)]:
+        raise ValueError(f"groups must be one label a row, got shape {shape}.")
+    return groups
+
+
+def spread_evenly(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return a random order in which any stretch has each stratum's share of rows."""
+    order = rng.permutation(len(strata))
+    by_stratum = pd.Series(order).groupby(strata[order])
+    place = (by_stratum.cumcount() + 0.5) / by_stratum.transform("size")
+    return order[np.argsort(place.to_numpy(), kind="stable")]
+
+
+def codes_of(labels: Any) -> np.ndarray:
+    """Number labels, or rows of labels, in sorted order."""
+    table = pd.DataFrame(np.asarray(labels))
+    return table.groupby(list(table.columns)).ngroup().to_numpy()

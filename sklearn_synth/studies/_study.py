@@ -1,7 +1,9 @@
-"""The result of a study."""
+"""The result of a study: its estimates, tables and plots."""
 
+import html
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -12,9 +14,44 @@ from scipy import stats
 from sklearn_synth._sklearn import Interval, validate_params
 from sklearn_synth.studies._damage import ALL_CELLS
 from sklearn_synth.studies._folds import Overlap
-from sklearn_synth.studies._report import Report, digits
 
-CONFIDENCE = [Interval(Real, 0, 1, closed="neither")]
+_CONFIDENCE = Interval(Real, 0, 1, closed="neither")
+_validate = validate_params(
+    {
+        "x": [str, None],
+        "y": [str, None],
+        "col": [str, None],
+        "confidence": [_CONFIDENCE],
+    }
+    | {"legend": ["boolean"], "skipna": ["boolean"]}
+)
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[*"}  # They would be options of a line break.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+)
+
+
+class Report(ABC):
+    """A heading over a table, in a terminal and in a notebook."""
+
+    @abstractmethod
+    def _report(self) -> tuple[str, pd.DataFrame]:
+        """Return the heading and the table."""
+
+    def __repr__(self) -> str:
+        heading, table = self._report()
+        return f"{heading}\n{table.to_string(float_format=_digits, na_rep='-')}"
+
+    def _repr_html_(self) -> str:
+        heading, table = self._report()
+        body = table.to_html(float_format=_digits, na_rep="-", escape=True, border=0)
+        # The classes keep MathJax from typesetting a name with dollar signs.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p>{html.escape(heading)}</p>{body}</div>"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,13 +62,13 @@ class Study(Report):
     ----------
     scores : DataFrame
         One row for each ``model``, condition (a column per factor), ``repeat`` and
-        ``fold``. It has ``test_<scorer>``, a column per metric, ``realized_<name>`` for
-        each corruptor with a rate, and ``fit_time`` in seconds. A corruptor of both
-        sides also has ``realized_<name>_train`` and ``realized_<name>_test``. A rate
-        counts the cells that the corruptor can change; ``realized_<name>_all_cells`` is
-        the share of all cells of X on the damaged sides. Unless failures are raised,
-        ``error`` holds their messages. The levels of a factor appear as text unless all
-        are numbers.
+        ``fold``. It has ``test_<scorer>``, on request ``train_<scorer>``, the columns
+        of the metrics, ``realized_<name>`` for each corruptor with a rate, and
+        ``fit_time`` in seconds. A corruptor of both sides also has
+        ``realized_<name>_train`` and ``realized_<name>_test``. A rate counts the cells
+        that the corruptor can change; ``realized_<name>_all_cells`` is the share of all
+        cells of X on the damaged sides. Unless failures are raised, ``error`` holds
+        their messages. The levels of a factor appear as text unless all are numbers.
     factors : tuple of str
         The names in the grid.
     measures : tuple of str
@@ -45,6 +82,9 @@ class Study(Report):
         The measures by which no model can beat a truth, except by chance.
     overlap : object
         How far the folds share rows, for the standard errors.
+    failed : DataFrame of bool
+        For each row of `scores` and each measure, whether it raised an error or was
+        NaN.
 
     Examples
     --------
@@ -72,34 +112,49 @@ class Study(Report):
     factors: tuple[str, ...]
     measures: tuple[str, ...]
     description: str
-    truths: tuple[str, ...] = ()
-    ceilings: tuple[str, ...] = ()
-    overlap: Overlap = field(default_factory=Overlap)
+    truths: tuple[str, ...]
+    ceilings: tuple[str, ...]
+    overlap: Overlap
+    failed: pd.DataFrame
 
-    def summary(self) -> pd.DataFrame:
+    @validate_params({"confidence": [_CONFIDENCE, None]})
+    def summary(
+        self, *, confidence: float | None = None, skipna: bool = False
+    ) -> pd.DataFrame:
         """Average over repeats and folds, with standard errors.
 
         Folds of given data share training rows, so the standard errors have the
-        correction that :meth:`Curve.compare` describes. A NaN makes its mean NaN:
-        dropping it would average models over different folds.
+        correction that :meth:`compare` describes.
+
+        Parameters
+        ----------
+        confidence : float, default=None
+            If given, add a t interval of this coverage around each mean.
+        skipna : bool, default=False
+            Whether to average over the runs that gave a number, as :meth:`table` does.
+            By default a NaN makes its mean NaN, since dropping it would average models
+            over different folds.
 
         Returns
         -------
         summary : DataFrame
-            Indexed by ``model`` and the factors, with ``<measure>_mean`` and
-            ``<measure>_se``, the mean realised rates and ``fit_time`` and, if failures
-            were recorded, ``n_failed``. Export it with ``to_csv`` or ``to_latex``.
+            Indexed by ``model`` and the factors. It has ``<measure>_mean`` and
+            ``<measure>_se``, with `confidence` also ``<measure>_low`` and
+            ``<measure>_high``, and the means of the realised rates and of ``fit_time``.
+            If failures are recorded or a measure was NaN, ``n_failed`` counts the runs
+            in which any measure failed.
         """
         keys = ["model", *self.factors]
-        indexed = self.scores.set_index([*keys, "repeat", "fold"])
         columns: dict[str, pd.Series] = {}
         for measure in self.measures:
-            estimates = self.overlap.estimate(indexed[measure])
-            columns |= {f"{measure}_{name}": estimates[name] for name in ("mean", "se")}
-        others = indexed.drop(columns=[*self.measures, "error"], errors="ignore")
-        summary = pd.DataFrame(columns).join(others.groupby(keys, sort=False).mean())
-        if "error" in indexed:
-            summary["n_failed"] = indexed["error"].notna().groupby(keys).sum()
+            estimates = self._estimate(measure, skipna)
+            if confidence is not None:
+                estimates = estimates.assign(**_interval(estimates, confidence))
+            columns |= estimates.drop(columns="df").add_prefix(f"{measure}_")
+        others = self.scores.groupby(keys, sort=False)[self._others()].mean()
+        summary = pd.DataFrame(columns).join(others)
+        if "error" in self.scores or self.failed.any(axis=None):
+            summary["n_failed"] = self._by_cell(self.failed.any(axis=1)).sum()
         if self.factors:
             # With its levels in the rows' order, the index counts as sorted for `loc`.
             columns_of_index = map(summary.index.get_level_values, keys)
@@ -107,13 +162,73 @@ class Study(Report):
             summary.index = pd.MultiIndex(levels, codes, names=keys)
         return summary
 
-    @validate_params({"y": [str, None], "confidence": CONFIDENCE})
+    def table(self, y: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """Return the table for a paper, with conditions down and models across.
+
+        Parameters
+        ----------
+        y : str or list of str, default=None
+            One of `measures`, or several for a block of rows each; by default the
+            first.
+
+        Returns
+        -------
+        table : DataFrame of str
+            Each cell has a mean and its standard error, as in "0.812 (0.004)". If some
+            runs failed, the mean is that of the others, and "[7 of 100 failed]" follows
+            it. A dash means that the measure does not apply to that model.
+        """
+        chosen = [y] if y is None or isinstance(y, str) else y
+        return self._table([self._column(c, self.measures) for c in chosen], "{} ({})")
+
+    def to_latex(self, y: str | Sequence[str] | None = None) -> str:
+        """Return :meth:`table` as a LaTeX ``tabular``, with all names escaped.
+
+        Parameters
+        ----------
+        y : str or list of str, default=None
+            The measures, as in :meth:`table`.
+
+        Returns
+        -------
+        latex : str
+            Text for a document that uses the package ``booktabs``.
+        """
+        table = self.table(y)
+        header = [*(name or "" for name in table.index.names), *table.columns]
+        rows = np.hstack([table.index.to_frame().astype(str), table])
+        head, *body = (
+            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+            for row in [header, *rows]
+        )
+        columns = "l" * table.index.nlevels + "r" * len(table.columns)
+        lines = [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+        ]
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+    @_validate
     def compare(
-        self, a: str, b: str, *, y: str | None = None, confidence: float = 0.95
+        self,
+        a: str,
+        b: str,
+        *,
+        y: str | None = None,
+        confidence: float = 0.95,
+        skipna: bool = False,
     ) -> pd.DataFrame:
         """Estimate by how much one model's measure exceeds another's, per condition.
 
-        The interval is the paired one that :meth:`Curve.compare` describes.
+        The two are paired by repeat and fold. Folds of given data share training rows,
+        so their scores are correlated, and a plain t interval would be too narrow. This
+        is the corrected resampled t interval of Nadeau and Bengio: over J folds, the
+        variance of the differences is multiplied by 1 / J plus the ratio of test to
+        training rows. A fold that recurs is averaged first, and counts once. There are
+        fewer degrees of freedom than folds, and than groups.
 
         Parameters
         ----------
@@ -123,6 +238,9 @@ class Study(Report):
             One of `measures`; by default the first.
         confidence : float, default=0.95
             Coverage of each interval, with no allowance for their number.
+        skipna : bool, default=False
+            Whether to use the pairs in which both models gave a number. By default a
+            NaN makes its condition's row NaN.
 
         Returns
         -------
@@ -131,15 +249,21 @@ class Study(Report):
             ``low`` to ``high``, and the two-sided ``p_value``. With a single split
             there is no interval, and the last three are NaN.
         """
-        y = self._column(y, self.measures)
-        scores, factors = self.scores, self.factors
-        if not factors:
-            scores, factors = scores.assign(measure=y), ("measure",)
-        return compare_pairs(scores, factors, y, (a, b), self.overlap, confidence)
+        y, names = self._column(y, self.measures), list(self.scores["model"].unique())
+        for name in {a, b}.difference(names):
+            raise ValueError(f"There is no model {name!r}; the models are {names}.")
+        conditions = list(self.factors) or [
+            pd.Index([y] * len(self.scores), name="measure")
+        ]
+        scores = self.scores.set_index([*conditions, "repeat", "fold"])
+        first, second = (scores.loc[scores["model"] == name, y] for name in (a, b))
+        estimates = self.overlap.estimate(first - second.reindex(first.index), skipna)
+        mean, error, df = (estimates[name] for name in ("mean", "se", "df"))
+        p_value = 2 * stats.t.sf((abs(mean) / error).mask(mean == 0, 0), df)
+        interval = _interval(estimates, confidence)
+        return pd.DataFrame({"difference": mean, **interval, "p_value": p_value})
 
-    @validate_params(
-        {"x": [str, None], "y": [str, None], "col": [str, None], "legend": ["boolean"]}
-    )
+    @_validate
     def plot(
         self,
         x: str | None = None,
@@ -148,6 +272,7 @@ class Study(Report):
         *,
         ax: Any = None,
         legend: bool = True,
+        skipna: bool = False,
     ) -> Any:
         """Draw each model's mean, with a band or bar of one standard error.
 
@@ -167,6 +292,9 @@ class Study(Report):
             Where to draw, one for each panel; by default in a new figure.
         legend : bool, default=True
             Whether to add a legend, beside the panels.
+        skipna : bool, default=False
+            Whether to draw the mean of the runs that gave a number. By default a mean
+            that lacks some is left out.
 
         Returns
         -------
@@ -175,11 +303,7 @@ class Study(Report):
         """
         from sklearn_synth.plotting._results import draw_study
 
-        keys = ["model", *self.factors, "repeat", "fold"]
-        others = self.scores.columns.drop(
-            [*keys, *self.measures, "error"], errors="ignore"
-        )
-        y = self._column(y, [*self.measures, *others])
+        y = self._column(y, [*self.measures, *self._others()])
         for name, factor in [("x", x), ("col", col)]:
             if factor is not None and (factor not in self.factors or x == col):
                 raise ValueError(
@@ -188,9 +312,8 @@ class Study(Report):
                 )
         rest = [factor for factor in self.factors if factor not in (x, col)]
         x = x or (rest.pop() if rest else None)
-        estimates = self.overlap.estimate(self.scores.set_index(keys)[y])
-        estimates = estimates[["mean", "se"]].set_axis(["mean", "std. error"], axis=1)
-        truths = self.truths if y in self.ceilings else ()
+        estimates = self._estimate(y, skipna).rename(columns={"se": "std. error"})
+        truths = self.truths if y.replace("train_", "test_", 1) in self.ceilings else ()
         panels = [*rest, col] if col else rest
         return draw_study(estimates, x, y, panels, truths, self.description, ax, legend)
 
@@ -200,28 +323,42 @@ class Study(Report):
                 return name
         raise ValueError(f"y must be one of {list(choices)}, got {y!r}.")
 
-    def _report(self) -> tuple[str, pd.DataFrame]:
-        summary, tables = self.summary(), {}
-        for measure in self.measures:
-            pairs = summary[[f"{measure}_mean", f"{measure}_se"]].itertuples(
-                index=False
-            )
-            tables[measure] = pd.Series([_estimate(*p) for p in pairs], summary.index)
-        cells = pd.concat(tables, names=[None])
+    def _others(self) -> list[str]:
+        """Return the columns of numbers that are no measure: rates and seconds."""
+        keys = ["model", *self.factors, "repeat", "fold", *self.measures, "error"]
+        return [column for column in self.scores if column not in keys]
+
+    def _estimate(self, y: str, skipna: bool) -> pd.DataFrame:
+        values = self.scores.set_index(["model", *self.factors, "repeat", "fold"])[y]
+        return self.overlap.estimate(values, skipna)
+
+    def _by_cell(self, values: pd.Series) -> Any:
+        return values.groupby([self.scores[key] for key in ["model", *self.factors]])
+
+    def _table(self, measures: Sequence[str], layout: str) -> pd.DataFrame:
+        blocks = {}
+        for measure in measures:
+            counts = self._by_cell(self.failed[measure]).agg(["sum", "size"])
+            cells = self._estimate(measure, skipna=True)[["mean", "se"]].join(counts)
+            texts = [_cell(layout, *cell) for cell in cells.itertuples(index=False)]
+            blocks[measure] = pd.Series(texts, cells.index)
+        cells = pd.concat(blocks, names=[None])
         rows, models = cells.index.droplevel("model"), self.scores["model"].unique()
         table = cells.unstack("model", "-").reindex(rows.unique())[models]
-        what = "mean"
-        if len(self.measures) == 1 and self.factors:
-            table, what = table.droplevel(0), f"mean {self.measures[0]}"
-        heading = f"{self.description}: {what} ± standard error"
+        is_one_block = len(measures) == 1 and self.factors
+        return (table.droplevel(0) if is_one_block else table).rename_axis(columns=None)
+
+    def _report(self) -> tuple[str, pd.DataFrame]:
+        table = self._table(self.measures, "{} ± {}")
         for column in self.scores.columns[self.scores.columns.str.endswith(ALL_CELLS)]:
             if (shares := self._unequal_shares(column)) is not None:
                 table = table.join(shares)
-        if "n_failed" in summary and (n_failed := summary["n_failed"].sum()):
-            heading += (
-                f" ({n_failed} of {len(self.scores)} failed; see scores['error'])"
-            )
-        return heading, table.rename_axis(columns=None)
+        is_one_block = len(self.measures) == 1 and self.factors
+        what = f"mean {self.measures[0]}" if is_one_block else "mean"
+        heading = f"{self.description}: {what} ± standard error"
+        if "error" in self.scores and self.scores["error"].notna().any():
+            heading += " (for the failures, see scores['error'])"
+        return heading, table
 
     def _unequal_shares(self, column: str) -> pd.Series | None:
         """Return a share of all cells, if equal rates would hide that it differs."""
@@ -233,33 +370,19 @@ class Study(Report):
         return means[column] if reach.max() > 1.1 * reach.min() else None
 
 
-def _estimate(mean: float, error: float) -> str:
-    if np.isnan(mean):
-        return "-"
-    if np.isnan(error):
-        return digits(mean)
-    has_decimals = digits(mean) == f"{mean:.3f}"
-    return f"{digits(mean)} ± {error:{'.3f' if has_decimals else '.2g'}}"
+def _interval(estimates: pd.DataFrame, confidence: float) -> dict[str, pd.Series]:
+    reach = stats.t.ppf((1 + confidence) / 2, estimates["df"]) * estimates["se"]
+    return {"low": estimates["mean"] - reach, "high": estimates["mean"] + reach}
 
 
-def compare_pairs(
-    scores: pd.DataFrame,
-    factors: Sequence[str],
-    measure: str,
-    pair: tuple[str, str],
-    overlap: Overlap,
-    confidence: float,
-) -> pd.DataFrame:
-    """Return the t interval of the paired differences of two models, per condition."""
-    names = list(scores["model"].unique())
-    for name in pair:
-        if name not in names:
-            raise ValueError(f"There is no model {name!r}; the models are {names}.")
-    values = scores.set_index([*factors, "repeat", "fold"])
-    a, b = (values.loc[values["model"] == name, measure] for name in pair)
-    estimates = overlap.estimate(a - b.reindex(a.index))
-    mean, error, df = (estimates[name] for name in ("mean", "se", "df"))
-    reach = stats.t.ppf((1 + confidence) / 2, df) * error
-    p_value = 2 * stats.t.sf((abs(mean) / error).mask(mean == 0, 0), df)
-    columns = {"difference": mean, "low": mean - reach, "high": mean + reach}
-    return pd.DataFrame(columns | {"p_value": p_value})
+def _cell(layout: str, mean: float, error: float, n_failed: int, n_runs: int) -> str:
+    text = "-" if np.isnan(mean) else _digits(mean)
+    if not np.isnan(error):
+        has_decimals = text == f"{mean:.3f}"
+        text = layout.format(text, format(error, ".3f" if has_decimals else ".2g"))
+    return f"{text} [{n_failed} of {n_runs} failed]" if n_failed else text
+
+
+def _digits(value: float) -> str:
+    """Write a score with three decimals, or three digits if it is tiny or huge."""
+    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.3g}"

@@ -9,31 +9,42 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer, max_error
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_synth import (
     Curve,
     LabelFlipper,
+    MCARMasker,
     ResponseContaminator,
+    Study,
+    difficulty_curve,
+    make_tabular,
     make_xor,
     robustness_curve,
+    run_study,
 )
+from sklearn_synth.studies._folds import Overlap
 
 A = np.array([0.9, 0.8, 0.85, 0.7, 0.95, 0.75])
 B = np.array([0.8, 0.75, 0.9, 0.6, 0.8, 0.7])
 
 
-def make_result(n_folds=3, names=("a", "b"), **fields):
-    scores = pd.DataFrame(
-        {
-            "model": np.repeat(names, 6),
-            "level": 0.1,
-            "repeat": np.tile(np.arange(6) // n_folds, 2),
-            "fold": np.tile(np.arange(6) % n_folds, 2),
-            "train_score": 1.0,
-            "test_score": np.concatenate([A, B]),
-        }
+def make_result(n_folds=3, names=("a", "b"), test_train_ratio=0, reshuffled=True):
+    folds = [divmod(i, n_folds) for i in range(6)]
+    scores = pd.DataFrame(folds * 2, columns=["repeat", "fold"]).assign(
+        model=np.repeat(names, 6),
+        rate=0.1,
+        test_accuracy=np.concatenate([A, B]),
+        train_accuracy=1.0,
+        fit_time=0.0,
     )
-    return Curve(scores, "rate", "accuracy", "A <i>study</i>", **fields)
+    splits = {fold: i if reshuffled else fold[1] for i, fold in enumerate(folds)}
+    measures = ["test_accuracy", "train_accuracy"]
+    overlap = Overlap(splits, test_train_ratio)
+    description, failed = "A <i>study</i>", scores[measures].isna()
+    return Curve(
+        Study(scores, ("rate",), measures, description, (), (), overlap, failed)
+    )
 
 
 def test_summary():
@@ -148,3 +159,36 @@ def test_result_prints_and_pickles_with_names_as_text():
     assert "<script>" not in page
     assert "<i>" not in page
     assert "&lt;script&gt;" in page
+
+
+@pytest.mark.parametrize("apply_to", ["train", "test", "both"])
+@pytest.mark.parametrize("is_chain", [False, True])
+def test_a_robustness_curve_has_the_scores_of_the_same_study(apply_to, is_chain):
+    tree, data = ExtraTreeClassifier(), make_xor(80, random_state=0)
+    corruptor = [LabelFlipper(), MCARMasker()] if is_chain else LabelFlipper()
+    shared = {"apply_to": apply_to, "cv": 2, "n_repeats": 2, "random_state": 0}
+    curve = robustness_curve(
+        tree, *data, corruptor=corruptor, param_range=[0.1, 0.3], **shared
+    )
+    study = run_study(
+        tree,
+        data,
+        corruptors={"any name": corruptor},
+        grid={"any name__rate": [0.1, 0.3]},
+        return_train_score=True,
+        **shared,
+    )
+    assert curve.scores["test_score"].equals(study.scores["test_accuracy"])
+    assert curve.scores["train_score"].equals(study.scores["train_accuracy"])
+    assert curve.study.table().to_numpy().tolist() == study.table().to_numpy().tolist()
+
+
+def test_a_difficulty_curve_has_the_scores_of_the_same_study():
+    tree, sizes = ExtraTreeClassifier(), [30, 60]
+    shared = {"n_repeats": 2, "n_test": 100, "random_state": 0}
+    curve = difficulty_curve(
+        tree, make_tabular, param_name="n_samples", param_range=sizes, **shared
+    )
+    study = run_study(tree, make_tabular, grid={"n_samples": sizes}, **shared)
+    assert curve.scores["test_score"].equals(study.scores["test_accuracy"])
+    assert curve.description == study.description

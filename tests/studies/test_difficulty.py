@@ -151,7 +151,11 @@ def test_a_generator_that_forwards_its_arguments_keeps_its_truth():
     curve = study(GaussianNB(), forwarding, "noise", [0.3])
     assert curve.truths == ("Bayes",)
     assert_array_equal(curve.scores["test_score"], expected)
-    assert study(GaussianNB(), doubling, "noise", [0.3]).truths == ()
+    with pytest.raises(ValueError, match="pass test_rows"):
+        study(GaussianNB(), doubling, "noise", [0.3])
+    assert (
+        study(GaussianNB(), doubling, "noise", [0.3], test_rows="redraw").truths == ()
+    )
 
 
 @pytest.mark.parametrize("as_frame", [False, True])

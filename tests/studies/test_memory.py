@@ -1,16 +1,18 @@
 import importlib
+import io
 import os
 import signal
 import subprocess
 import sys
 import threading
-from functools import cache, partial
+from contextlib import nullcontext
+from functools import cache, partial, singledispatch
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import datasets
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import fbeta_score, make_scorer
@@ -150,6 +152,19 @@ def with_attribute(factor):
     return scale
 
 
+def dispatching(factor):
+    scale = singledispatch(scaler(1))
+    scale.register(list, scaler(factor))
+    scale(1.0)  # which fills its cache
+    return scale
+
+
+def with_an_empty_cell(factor):
+    if factor > 2:
+        never = 0
+    return lambda X: factor * X if factor <= 2 else never
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -173,6 +188,10 @@ def with_attribute(factor):
         lambda n: FRAME.astype({"b": "category"}).set_axis(["a", n], axis=1),
         lambda n: FRAME.assign(a=pd.date_range("2020", periods=2, freq=f"{n}D")),
         lambda n: pl.DataFrame({"b": ["x", "y" * n]}),
+        lambda n: sparse.csr_array(np.eye(3, k=n)),
+        lambda n: pd.Series([None, n], dtype="Int64"),
+        dispatching,
+        with_an_empty_cell,
     ],
 )
 def test_a_fingerprint_follows_the_content(make):
@@ -222,7 +241,7 @@ def test_failures_and_broken_files_are_computed_again(tmp_path):
     (tmp_path / "needed").touch()
     first = study(tmp_path, **options)
     assert first["error"].isna().all()
-    next(tmp_path.glob("*/*.json")).write_text('{"size": 0')
+    next(tmp_path.glob("*/*/*.json")).write_text('{"size": 0')
     assert n_recalled(study(tmp_path, **options), first) == 3
 
 
@@ -260,4 +279,217 @@ def test_a_killed_study_resumes_to_the_same_scores(tmp_path):
     assert run() == -signal.SIGKILL
     (tmp_path / "doomed").unlink()
     assert run() == 0
-    assert (tmp_path / "log").read_text() == "." * 5 + "|" + "." * 10
+    # Five rows were stored, and one at each of the two levels is checked.
+    assert (tmp_path / "log").read_text() == "." * (2 + 5) + "|" + "." * 10
+
+
+def test_helpers_that_call_each_other_are_read_once():
+    helpers = {}
+    for i in range(2, 60):  # There are 10**12 paths through these.
+        exec(f"def f{i}(): return f{i - 1}() + f{i - 2}()", helpers)
+    before = fingerprint(helpers["f59"])
+    exec("def f0(): return 1", helpers)
+    assert fingerprint(helpers["f59"]) != before
+
+
+def test_removing_a_measure_or_renaming_a_model_costs_no_fit(tmp_path):
+    depth = {"depth": lambda run: run.model.get_depth()}
+    first = study(tmp_path, scoring=["accuracy", "f1"], metrics=depth)
+    assert n_recalled(study(tmp_path, scoring="f1", metrics=depth), first) == 4
+    assert n_recalled(study(tmp_path, {"new": ExtraTreeClassifier()}), first) == 4
+
+
+def test_a_metric_that_reads_the_name_follows_a_new_one(tmp_path):
+    options = {"metrics": {"letters": lambda run: len(run.name)}, "recheck": False}
+    study(tmp_path, {"a": GaussianNB()}, **options)
+    assert set(study(tmp_path, {"abc": GaussianNB()}, **options)["letters"]) == {3}
+
+
+def test_more_levels_of_a_model_cost_no_fit_of_the_others(tmp_path):
+    models = {"tree": ExtraTreeClassifier(), "other": GaussianNB()}
+    first = study(tmp_path, models, grid={"tree__max_depth": [1]})
+    more = study(tmp_path, models, grid={"tree__max_depth": [1, 2]})
+    assert n_recalled(more, first) == 2 + 4
+    fresh = study(None, models, grid={"tree__max_depth": [1, 2]})
+    assert more["test_accuracy"].equals(fresh["test_accuracy"])
+
+
+CSV = "a,b,c,d,e\n" + "1.5,2,x,2020-01-01,0.5\n2.5,,y,2020-01-02,7\n" * 3
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"parse_dates": ["d"], "dtype": {"c": "category"}},
+        {"index_col": "c", "dtype_backend": "numpy_nullable"},
+        {"dtype_backend": "pyarrow"},
+    ],
+)
+def test_an_equal_copy_of_a_table_has_the_same_fingerprint(options):
+    table = pd.read_csv(io.StringIO(CSV), **options)
+    copies = [table.copy(), table.assign(a=table["a"] + 0), table[list(table)]]
+    repr(table), table.index.is_unique, table.groupby("c", observed=True).size()
+    assert {fingerprint(copy) for copy in copies} == {fingerprint(table)}
+
+
+def test_an_equal_copy_of_the_data_is_found(tmp_path):
+    pd.DataFrame(X).assign(y=y).to_csv(tmp_path / "rows.csv")
+    table = pd.read_csv(tmp_path / "rows.csv")
+    first = study(tmp_path, data=(table, table.pop("y")))
+    again = pd.read_csv(tmp_path / "rows.csv").copy()
+    assert (
+        n_recalled(study(tmp_path, data=(again.iloc[:, :-1], again["y"])), first) == 4
+    )
+
+
+def test_the_check_covers_every_level_with_the_fewest_rows(tmp_path):
+    def log(run):
+        with (tmp_path / "log").open("a") as file:
+            print(run.name, *run.params.values(), os.getpid(), file=file)
+
+    models = {"a": GaussianNB(), "b": ExtraTreeClassifier()}
+    options = {"data": make_moons, "metrics": [log], "n_repeats": 2}
+    options["grid"] = {"noise": [0.1, 0.2, 0.3], "flips__rate": [0, 0.2]}
+    first = study(tmp_path, models, **options)
+    (tmp_path / "log").unlink()
+    study(tmp_path, models, recheck=False, **options)
+    assert not (tmp_path / "log").exists()
+    assert study(tmp_path, models, n_jobs=2, **options).equals(first)
+    checked = pd.read_csv(tmp_path / "log", sep=" ", header=None)
+    assert checked.groupby(0).size().tolist() == [3, 3]
+    assert checked.groupby(0).nunique().to_numpy().tolist() == [[3, 2, 1]] * 2
+    assert set(checked[3]) == {os.getpid()}
+
+
+@pytest.fixture
+def modules(tmp_path, monkeypatch):
+    """Write a module of the user's, and import or reload it."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    names = set()
+
+    def write(name, source):
+        (tmp_path / f"{name}.py").write_text(source)
+        importlib.invalidate_caches()
+        names.add(name)
+        if name in sys.modules:
+            return importlib.reload(sys.modules[name])
+        return importlib.import_module(name)
+
+    yield write
+    for name in names:
+        del sys.modules[name]
+
+
+HIDDEN = """
+import os
+import pandas as pd
+import study_settings as cfg
+
+K = 1
+
+def read(settings):
+    return settings.K
+
+def by_argument(run):
+    return read(cfg)
+
+def by_getattr(run):
+    return getattr(cfg, "K")
+
+def by_environment(run):
+    return int(os.environ["STUDY_K"])
+
+def by_eval(run):
+    return pd.DataFrame({"one": [1]}).eval("one * @K").item()
+"""
+
+
+@pytest.mark.parametrize("way", ["argument", "getattr", "environment", "eval"])
+def test_a_change_that_no_reading_of_code_sees_is_found(
+    tmp_path, monkeypatch, modules, way
+):
+    settings, code = modules("study_settings", "K = 1"), modules("study_code", HIDDEN)
+    monkeypatch.setenv("STUDY_K", "1")
+    run = partial(study, tmp_path / "memory", metrics={"K": vars(code)[f"by_{way}"]})
+    assert set(run(n_repeats=3)["K"]) == {1}
+    settings.K = code.K = 2
+    monkeypatch.setenv("STUDY_K", "2")
+    assert set(run(recheck=False)["K"]) == {1}
+    with pytest.warns(UserWarning, match="other results than model 'tree'") as caught:
+        assert set(run()["K"]) == {2}
+    assert caught[0].filename == __file__
+    assert set(run(n_repeats=3, recheck=False)["K"]) == {2}
+
+
+GENERATOR = """
+import numpy as np
+import study_settings
+
+def blobs(gap, random_state):
+    rng = np.random.default_rng(random_state)
+    y = np.arange(40) % 2
+    gap *= {at_three} * getattr(study_settings, "AT_THREE") if gap == 3 else 1
+    return rng.normal(size=(40, 1)) + gap * y[:, None], y
+"""
+
+
+@pytest.mark.parametrize("is_in_code", [True, False])
+def test_an_edit_that_shows_at_one_level_gives_new_scores(
+    tmp_path, modules, is_in_code
+):
+    def run(memory):
+        options = {"grid": {"gap": [1, 2, 3, 4], "flips__rate": [0, 0.2]}}
+        options |= {"test_rows": "redraw", "n_test": None, "n_repeats": 2}
+        return study(memory, data=code.blobs, **options)["test_accuracy"]
+
+    modules("study_settings", "AT_THREE = 1")
+    code = modules("study_code", GENERATOR.format(at_three=1))
+    old = run(tmp_path)
+    if is_in_code:
+        modules("study_code", GENERATOR.format(at_three=0))
+    else:
+        modules("study_settings", "AT_THREE = 0")
+    with nullcontext() if is_in_code else pytest.warns(match="computed anew"):
+        new = run(tmp_path)
+    assert new.equals(run(None))
+    assert not new.equals(old)
+
+
+def test_old_workers_store_no_old_scores(tmp_path, monkeypatch, modules):
+    def run(**options):
+        scores = study(tmp_path, metrics=[code.metric], n_repeats=3, **options)
+        return set(scores["metric"])
+
+    source = "import os\ndef metric(run): return {} + int(os.environ['STUDY_K'])"
+    monkeypatch.setenv("STUDY_K", "0")
+    code = modules("study_code", source.format(1))
+    assert run(n_jobs=2) == {1}
+    modules("study_code", source.format(2))
+    assert run(n_jobs=2) == run(recheck=False) == {2}
+    monkeypatch.setenv("STUDY_K", "10")
+    with pytest.warns(match="computed anew"):
+        assert run(n_jobs=2) == run(recheck=False) == {12}
+
+    # New workers would import this edit, which the calling process has not reloaded.
+    (tmp_path / "study_code.py").write_text(source.format(3))
+    with pytest.warns(match="other versions of your modules"):
+        assert run(n_jobs=2, random_state=1) == {12}
+
+
+def test_what_counts_as_installed_does_not_go_by_the_path(tmp_path, modules):
+    """pip's --target puts a library and its record beside the user's own modules."""
+    (tmp_path / "library-1.dist-info").mkdir()
+    (tmp_path / "library-1.dist-info" / "RECORD").write_text("study_library.py,,\n")
+    source = "import threading\nLOCK = threading.Lock()\ndef f(): return LOCK\n"
+    library = modules("study_library", source + "__version__ = '1'")
+    before = fingerprint(library.f)
+    library.__version__ = "2"
+    assert fingerprint(library.f) != before
+    digests = {
+        fingerprint(modules("study_library_models", f"def f(): return {n}").f)
+        for n in (1, 2)
+    }
+    assert len(digests) == 2

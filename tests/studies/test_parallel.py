@@ -1,3 +1,4 @@
+import importlib
 import io
 import os
 import subprocess
@@ -58,9 +59,11 @@ def all_studies(n_jobs=None):
         params={"noise": 0.2},
         corruptors={"flips": LabelFlipper(), "noise": GaussianNoise()},
         apply_to={"flips": "train", "noise": "test"},
-        grid={"n_samples": [50, 100], "noise__scale": [0, 0.2]},
+        grid={"n_samples": [50, 100], "noise__scale": [0, 0.2]}
+        | {"tree__max_depth": [2, 4]},
         scoring=["accuracy", "f1"],
-        metrics={"share": lambda run: run.y_train.mean()},
+        metrics={"both": lambda run: {"share": run.y_train.mean(), "n": len(run.name)}},
+        return_train_score=True,
         n_repeats=2,
         n_test=50,
         **options,
@@ -136,6 +139,27 @@ def test_data_is_sent_to_a_cluster_once(client, base, tmp_path):
     assert_identical(result, robustness(ExtraTreeClassifier(max_depth=2), wide))
     arrivals = [pid for pid in log.read_text().split() if int(pid) != os.getpid()]
     assert 1 <= len(arrivals) == len(set(arrivals))
+
+
+def test_a_cluster_with_an_old_module_stores_no_old_scores(
+    client, tmp_path, monkeypatch
+):
+    def run(**options):
+        options |= {"metrics": [module.metric], "memory": tmp_path, "random_state": 0}
+        return set(run_study(GaussianNB(), (X, y), **options).scores["metric"])
+
+    monkeypatch.syspath_prepend(tmp_path)
+    client.run(lambda: sys.path.append(str(tmp_path)))
+    (tmp_path / "cluster_code.py").write_text("def metric(run): return 1")
+    module = importlib.import_module("cluster_code")
+    with parallel_config(backend="dask"):
+        assert run() == {1}
+        client.run(lambda: importlib.import_module("cluster_code") and None)
+        (tmp_path / "cluster_code.py").write_text("def metric(run): return 22")
+        importlib.reload(module)
+        with pytest.warns(match="restart the cluster"):
+            assert run() == {22}
+    assert run(recheck=False) == {22}
 
 
 def test_a_failed_fit_on_a_cluster_is_named(client):

@@ -175,7 +175,8 @@ def test_failures_are_recorded_and_the_study_goes_on():
     assert "get_depth" in scores["error"][0]
     assert "failed to fit at level gaps__rate=0.2" in scores["error"][2]
     assert result.summary()["n_failed"].tolist() == [2, 2, 0, 0]
-    assert "4 of 8 failed" in repr(result)
+    assert result.table("depth")["bayes"].tolist() == ["- [2 of 2 failed]"] * 2
+    assert "see scores['error']" in repr(result)
     assert study(models, error_score=-1, **options).scores["depth"][0] == -1
 
 
@@ -215,6 +216,11 @@ FLIPS = {"corruptors": {"flips": LabelFlipper()}, "apply_to": "train"}
         ((X, y), {"scoring": ["f2"]}, "'f2'"),
         ((X, y), {"scoring": []}, "nothing to measure"),
         ((X, y, y), {}, "got 3 items"),
+        (pd.DataFrame(X), {"cv": None}, r"data must be \(X, y\).*DataFrame"),
+        ((X, y), {"test_rows": "split"}, "test_rows has no use"),
+        ((X, y), {"grid": {"spi__random_state": [0]}}, r"one of \['Spy'\]"),
+        ((X, y), {"grid": {"model__depth": [0]}}, "Valid parameters.*random_state"),
+        (make_xor, {"grid": dict.fromkeys("abcde", range(99))}, "Ask for less"),
     ],
 )
 def test_bad_arguments_fail_before_any_fit(spy, data, options, message):
@@ -241,7 +247,10 @@ def test_standard_errors_cover():
     # The mean of 80 standard normal values misses a new one by 1 + 1/80 in the square.
     sources = {
         9: lambda seed: {"data": normal(100, seed), "cv": 5, "n_repeats": 2},
-        4: lambda _: {"data": normal, "params": {"n_samples": 80}, "n_repeats": 5},
+        4: lambda _: (
+            {"data": normal, "params": {"n_samples": 80}, "n_repeats": 5}
+            | {"test_rows": "split"}
+        ),
     }
     for df, source in sources.items():
         covered = []
@@ -393,7 +402,8 @@ def test_a_failed_sample_adds_no_bayes_to_a_generator_without_a_truth():
             raise ValueError("no rows")
         return make_moons(n_samples, random_state=random_state)
 
-    scores = study(GaussianNB(), once, n_repeats=2, error_score=np.nan).scores
+    options = {"n_repeats": 2, "test_rows": "split", "error_score": np.nan}
+    scores = study(GaussianNB(), once, **options).scores
     assert scores["model"].tolist() == ["GaussianNB"] * 2
     assert scores["error"].notna().tolist() == [False, True]
 
