@@ -2,9 +2,11 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from imblearn import FunctionSampler
 from imblearn.pipeline import make_pipeline
 from sklearn import pipeline
@@ -14,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_validate, validation_curve
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
@@ -26,6 +29,7 @@ from sklearn_synth import (
     TorchMLPClassifier,
     make_moons,
     make_spirals,
+    make_tabular,
     robustness_curve,
     run_study,
 )
@@ -56,33 +60,34 @@ def flip(X, y, rate=0):
     return LabelFlipper(rate, random_state=0).fit_resample(X, y)
 
 
-def overhead(as_curve: bool, n_samples: int = 900) -> Ratio:
+def overhead(model, n_samples: int, at_most: float, kind: str) -> Ratio:
+    """Time a study of two models against a loop that only clones, fits and predicts."""
     X, y = make_spirals(n_samples, random_state=0)
-    models = {"linear": LogisticRegression(), "svc": SVC(C=10)}
-    # Splitting and flipping are done beforehand, so they count against the study.
+    models = {"one": model, "other": clone(model)}
+    # Splitting, flipping and scoring are left out of the loop, and count against the
+    # study.
     folds = [
-        (flip(X[train], y[train], rate), (X[test], y[test]))
+        (flip(X[train], y[train], rate), X[test])
         for train, test in CV.split(X, y)
         for rate in RATES
-    ]
+    ] * 3
 
     def bare() -> None:
-        for train, test in folds:
+        for train, X_test in folds:
             for model in models.values():
                 fitted = clone(model).fit(*train)
-                if as_curve:
-                    fitted.score(*train)
-                fitted.score(*test)
+                if kind == "robustness_curve":
+                    fitted.predict(train[0])
+                fitted.predict(X_test)
 
-    job = (
-        partial(study, models, X, y)
-        if as_curve
-        else partial(flips_study, models, (X, y))
-    )
-    ours, theirs = race(job, bare)
-    name = f"{'robustness_curve' if as_curve else 'run_study'} / bare fits and scoring"
-    name += f", {n_samples:,} rows"
-    return Ratio(name, ours / theirs, at_most=1.1, detail=versus(ours, theirs))
+    jobs = {
+        "run_study": partial(flips_study, models, (X, y), n_repeats=3),
+        "robustness_curve": partial(study, models, X, y, n_repeats=3),
+    }
+    ours, theirs = race(jobs[kind], bare)
+    (fit,) = race(lambda: clone(model).fit(*folds[len(RATES) // 2][0]))
+    name = f"{kind} / bare fits and predictions, {fit * 1e3:.1f} ms a fit"
+    return Ratio(name, ours / theirs, at_most=at_most, detail=versus(ours, theirs))
 
 
 def two_cores(n_samples: int = 3000) -> Ratio:
@@ -141,13 +146,14 @@ def against_cross_validate(model, n_samples: int = 2000) -> Ratio:
     return Ratio(name, theirs / ours, at_least=3, detail=versus(ours, theirs))
 
 
-def reloading(n_samples: int = 900) -> Ratio:
+def reloading(recheck: bool, n_samples: int = 900) -> Ratio:
     data = make_spirals(n_samples, random_state=0)
     models = {"linear": LogisticRegression(), "svc": SVC(C=10)}
     with TemporaryDirectory() as folder:
-        job = partial(flips_study, models, data, memory=folder)
+        options = {"memory": folder, "recheck": recheck, "n_repeats": 5}
+        job = partial(flips_study, models, data, **options)
         first, (again,) = seconds(job), race(job)
-    name = "a finished study, speed-up of reloading"
+    name = f"a finished study of 25 folds, speed-up of reloading, recheck={recheck}"
     return Ratio(name, first / again, at_least=10, detail=versus(again, first))
 
 
@@ -163,16 +169,43 @@ def memory_per_fit(n_samples: int = 20_000) -> Ratio:
     )
 
 
+def coverage(features: int, n_problems: int = 1200) -> Iterator[Ratio]:
+    """Make studies of a few problems from a large one, whose means count as true."""
+    models = {"linear": LogisticRegression(), "15-NN": KNeighborsClassifier(15)}
+    options = {"params": {"n_samples": 300, "features": features}, "n_test": 1000}
+    whole = run_study(
+        models, make_tabular, n_repeats=n_problems, random_state=0, **options
+    )
+    mean, other = whole.summary().loc[list(models), "test_accuracy_mean"]
+    rows = whole.scores.set_index("repeat")
+    for n_repeats in (5, 20):
+        chosen = np.random.default_rng(0).integers(n_problems, size=10_000 * n_repeats)
+        scores = rows.loc[chosen].reset_index(drop=True)
+        scores["study"], scores["repeat"] = divmod(scores.index // 3, n_repeats)
+        failed = scores[["test_accuracy"]].isna()
+        studies = replace(whole, scores=scores, factors=("study",), failed=failed)
+        means = studies.summary(confidence=0.95).loc["linear"].filter(regex="low|high")
+        gaps = studies.compare(*models)[["low", "high"]]
+        for what, ends, true in [
+            ("mean", means, mean),
+            ("difference", gaps, mean - other),
+        ]:
+            low, high = ends.to_numpy().T
+            name = f"coverage of a {what}, {n_repeats} problems of {features} columns"
+            share = np.mean((low < true) & (true < high))
+            yield Ratio(name, 100 * share, at_least=93, at_most=97)
+
+
 def run() -> Iterator[Ratio]:
     with threadpool_limits(1):
         ratios = [
-            overhead(True),
-            overhead(False),
-            overhead(False, 3000),
-            two_cores(),
-            against_peers(),
+            overhead(*case, kind)
+            for case in [(GaussianNB(), 900, 1.5), (SVC(C=10), 900, 1.1)]
+            for kind in ("run_study", "robustness_curve")
         ]
-        ratios += [reloading(), memory_per_fit()]
+        ratios += [two_cores(), against_peers()]
+        ratios += [reloading(True), reloading(False), memory_per_fit()]
         for kind in (HistGradientBoostingClassifier, RandomForestClassifier):
             ratios.append(against_cross_validate(kind(random_state=0)))
+        ratios += [*coverage(10), *coverage(4)]
     yield from ratios

@@ -57,5 +57,5 @@ print("Saved the figure as quick_start.png in the working directory.")
 # %%
 # With 30% of the values missing, every model has lost over 20 points of accuracy. So
 # has the dashed ceiling: most of the loss is in the data, and no model can win it back.
-# What is left to gain is about 5 points for boosting, 7 for the SVM and 2 for the
+# What is left to gain is about 4 points for boosting, 7 for the SVM and 1 for the
 # network.

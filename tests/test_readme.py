@@ -47,8 +47,8 @@ def test_example_prints_its_table_and_saves_its_figure(tmp_path, monkeypatch, ca
     # What the prose says, here and in the quick start.
     assert (table[:, 0] - table[:, -1]).min() > 0.2
     assert (best >= table).all()
-    assert_allclose(best[-1] - [boosting[-1], svm[-1]], [0.05, 0.07], atol=0.005)
-    assert_allclose(best[-1] - network[-1], 0.02, atol=0.015)
+    assert_allclose(best[-1] - [boosting[-1], svm[-1]], [0.04, 0.07], atol=0.005)
+    assert_allclose(best[-1] - network[-1], 0.01, atol=0.015)
 
 
 def test_quick_start_is_the_same_code():

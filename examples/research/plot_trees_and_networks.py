@@ -4,8 +4,8 @@ When do trees beat networks on tables?
 ======================================
 
 Boosted trees often win on tables. Two reasons are given: columns have a meaning one by
-one, which splits along the axes exploit, and many columns are useless. We take a
-problem made of trees, and vary both while its ceiling stays where it is.
+one, which splits along the axes exploit, and many columns are useless. We take
+problems made of trees, and vary both while their ceiling stays where it is.
 """
 
 # %%
@@ -13,7 +13,8 @@ problem made of trees, and vary both while its ceiling stays where it is.
 # --------------------------------
 # :class:`~sklearn_synth.DistractorFeatures` appends noise, and
 # :class:`~sklearn_synth.RandomRotation` then mixes all columns. Neither loses any
-# information.
+# information. Each repeat draws a new problem, so the bands show how far the result
+# carries over to other problems of this kind.
 import matplotlib.pyplot as plt
 from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -41,7 +42,7 @@ study = run_study(
     corruptors={"useless": DistractorFeatures(), "rotation": RandomRotation()},
     apply_to="both",
     grid={"useless__n_noise": [0, 16], "rotation__amount": [0, 0.5, 1]},
-    n_repeats=3,
+    n_repeats=5,
     random_state=0,
 )
 print(study)
@@ -52,7 +53,7 @@ plt.show()
 
 # %%
 # With the columns as they were made, the trees win, and sixteen useless ones hardly
-# trouble them, while the network loses a few points. A rotation reverses the order: the
-# trees lose over ten points, so their advantage belongs to the axes and not to the
-# problem. The network is indifferent to it on four columns. Among twenty it loses too,
-# though less, since it can no longer ignore the useless ones one by one.
+# trouble them, while the network loses about five points. A rotation reverses the
+# order. The trees lose nine points on four columns and twice that on twenty, so their
+# advantage belongs to the axes and not to the problem. The network is almost
+# indifferent to it.

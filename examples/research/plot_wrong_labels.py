@@ -72,7 +72,7 @@ plt.show()
 
 # %%
 # Precision is the share of flagged labels that are wrong, and recall the share of wrong
-# labels that are flagged. Under uniform flips the neighbours find nearly nine in ten.
+# labels that are flagged. Under uniform flips the neighbours find about 85%.
 # When the chance of a flip varies with the features they miss over a third, and when
 # flips gather at the boundary they miss most: there a wrong label has wrong neighbours.
 # The logistic model, too rigid to learn those patches, then finds more of them.

@@ -399,9 +399,7 @@ def difficulty_curve(
     if param_name in (generator_params or ()):
         raise ValueError(f"{param_name!r} is both param_name and in generator_params.")
     options = {"params": generator_params, "n_test": n_test, "test_rows": test_rows}
-    grid, seed = (
-        Grid({param_name: param_range}, "param_range"),
-        resolve_seed(random_state),
-    )
+    grid = Grid({param_name: param_range}, "param_range")
+    seed = resolve_seed(random_state)
     design = Design(models, generator, options, grid, scoring, n_repeats, seed)
     return Curve(run_design(design, n_jobs))

@@ -47,7 +47,7 @@ class Cell:
             design.last_draw = (fold[:2], job.codes[0]), drawn
         *self.clean, self.own_truth, self.arguments = drawn
         self.truth = design.truth if self.own_truth is None else self.own_truth
-        seed = derive_seed(design.seed, "corruptor", "train", *fold[:2])
+        seed = derive_seed(design.seed, "corruptor", "train", *fold.key)
         with explained(f"The corruptor failed {job.where(fold)}"):
             damaged = damage(job.chains, design.sides, self.clean, seed)
         self.damaged, self.corruptors, self.rates = damaged
@@ -151,7 +151,7 @@ def run_jobs(design: Design, fold: Fold, jobs: list[Job]) -> Iterator[Result]:
     """Yield the result of each job. They share their training rows, and so fits."""
     fits: dict[Any, Any] = {}
     last_jobs = {(job.name, id(job.model)): job for job in jobs}
-    cell, seed = None, derive_seed(design.seed, "models", *fold[:2])
+    cell, seed = None, derive_seed(design.seed, "models", *fold.key)
     for job in jobs:
         name, model, where = job.name, job.model, job.where(fold)
         key, result = (name, id(model)), Result({ABOUT: {}})
@@ -168,7 +168,8 @@ def run_jobs(design: Design, fold: Fold, jobs: list[Job]) -> Iterator[Result]:
                 with _recording(design, result):
                     value = _measure(measure, job, fits[key], cell, where)
                     result[measure] = _columns(measure, value)
-        design.check_columns([c for m in result if m != ABOUT for c in result[m]])
+        if design.metrics:  # The keys of a dict are known only now.
+            design.check_columns([c for m in result if m != ABOUT for c in result[m]])
         if last_jobs[key] is job:
             fits.pop(key, None)  # to make room for the next model
         yield result

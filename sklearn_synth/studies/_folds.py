@@ -63,6 +63,11 @@ class Fold(NamedTuple):
     train: Any = None
     test: Any = None
 
+    @property
+    def key(self) -> tuple[int, ...]:
+        """What the seeds of this fold are derived from."""
+        return (self.repeat,) if self.train is None else (self.repeat, self.number)
+
     def __str__(self) -> str:
         place = f"repeat {self.repeat}"
         return place if self.train is None else f"{place}, fold {self.number}"

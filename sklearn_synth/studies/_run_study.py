@@ -167,9 +167,9 @@ def run_study(
                                      SVC          Bayes
     n_samples flips__rate
     50        0.0          0.927 ± 0.006  0.970 ± 0.001
-              0.3          0.803 ± 0.074  0.970 ± 0.001
+              0.3          0.842 ± 0.036  0.970 ± 0.001
     500       0.0          0.965 ± 0.002  0.970 ± 0.001
-              0.3          0.948 ± 0.003  0.970 ± 0.001
+              0.3          0.952 ± 0.007  0.970 ± 0.001
     """
     for_rows = {"cv": cv, "groups": groups}
     for_generators = {"params": params, "n_test": n_test, "test_rows": test_rows}

@@ -83,9 +83,9 @@ class Samples:
             given["problem_seed"] = self._params["problem_seed"] = seed
         self._varies_problem = "problem_seed" not in given
         if self._varies_problem or is_factor:
-            self.description += " (problem_seed varies)"
+            self.description += ", problem_seed varies"
         else:
-            self.description += f" (problem_seed={given['problem_seed']})"
+            self.description += f", problem_seed={given['problem_seed']}"
 
     def __iter__(self) -> Iterator[Fold]:
         return map(Fold, range(self._n_repeats))
@@ -105,24 +105,23 @@ class Samples:
     def draw(self, fold: Fold, levels: Mapping[str, Any]) -> tuple[Any, ...]:
         """Return training rows, test rows, their truth or None, and the arguments."""
         asked = self._arguments(fold.repeat, levels)
-        seed = partial(derive_seed, self._seed)
-        arguments = {**asked, "random_state": seed("train", fold.repeat)}
-        return *self._draw(arguments, seed("test", fold.repeat)), asked
+        seed = derive_seed(self._seed, "train", fold.repeat)
+        return *self._draw({**asked, "random_state": seed}, fold.repeat), asked
 
-    def _draw(self, arguments: dict[str, Any], seed: int) -> tuple[Rows, Rows, Any]:
-        """Draw with the generator's `arguments`; the `seed` is for the test rows."""
+    def _draw(self, arguments: dict[str, Any], repeat: int) -> tuple[Rows, Rows, Any]:
         if self._test_rows == "split":
-            return self._split(arguments, seed)
+            return self._split(arguments, repeat)
         outputs, truth = self._call(arguments)
         if self._test_rows == "returned":
             return *_returned(outputs), truth
         if self._test_rows == "redraw":
+            seed = derive_seed(self._seed, "test", repeat)
             again, _ = self._call(arguments | {"random_state": seed})
             return *_redrawn(outputs, again), truth
         if truth is not None:
-            return self._from_truth(outputs, truth, arguments, seed)
+            return self._from_truth(outputs, truth, arguments, repeat)
         if self._is_ours:
-            return self._split(arguments, seed)
+            return self._split(arguments, repeat)
         raise ValueError(f"{self._name} {_ASK_FOR_TEST_ROWS}")
 
     def _arguments(self, repeat: int, levels: Mapping[str, Any]) -> dict[str, Any]:
@@ -169,18 +168,19 @@ class Samples:
         return self._is_ours and bool(self._sizes) and are_counts
 
     def _from_truth(
-        self, outputs: Sequence[Any], truth: Any, arguments: dict[str, Any], seed: int
+        self, outputs: Sequence[Any], truth: Any, arguments: dict[str, Any], repeat: int
     ) -> tuple[Rows, Rows, Any]:
         train, is_series = Rows(*outputs[:2]), getattr(truth, "is_series_", False)
         n_train = count_rows(train.X)
         if self._are_nested() and not is_series:
             # A generator's problem may change with its size, so one size fixes it.
             _, truth = self._call(arguments | {"n_samples": _N_TEST})
-            train = _first_rows(truth, n_train, arguments["random_state"])
+            train = _first_rows(truth, n_train, self._seed, repeat)
         n_test = self._n_test or (n_train if is_series else _N_TEST)
+        seed = derive_seed(self._seed, "test", repeat)
         return train, Rows(*truth.sample(n_test, random_state=seed)), truth
 
-    def _split(self, arguments: dict[str, Any], seed: int) -> tuple[Rows, Rows, Any]:
+    def _split(self, arguments: dict[str, Any], repeat: int) -> tuple[Rows, Rows, Any]:
         """Draw all rows at once, since another seed or size may be another problem."""
         default = getattr(self._signature.parameters.get("n_samples"), "default", None)
         n_train: Any = arguments.get("n_samples", default)
@@ -196,7 +196,7 @@ class Samples:
         rows = Rows.check(*outputs[:2])
         if count_rows(rows.X) != n_rows:
             raise ValueError(f"n_samples={n_rows} gave {count_rows(rows.X)} rows.")
-        order = derive_generator(seed).permutation(n_rows)
+        order = derive_generator(self._seed, "test", repeat).permutation(n_rows)
         return rows.take(order[n_test:][:n_train]), rows.take(order[:n_test]), truth
 
 
@@ -232,14 +232,14 @@ def _redrawn(first: Sequence[Any], second: Sequence[Any]) -> tuple[Rows, Rows]:
     return train, test
 
 
-def _first_rows(truth: Any, n_rows: int, seed: int) -> Rows:
+def _first_rows(truth: Any, n_rows: int, seed: int, repeat: int) -> Rows:
     """Return the start of an endless sample, so that larger sizes hold smaller ones.
 
     Classes are spread evenly, as a generator would give each its share of few rows.
     """
     blocks: list[Rows] = []
     while (n_drawn := sum(count_rows(block.X) for block in blocks)) < n_rows:
-        rng = derive_generator(seed, "rows", len(blocks))
+        rng = derive_generator(seed, "rows", repeat, len(blocks))
         block = Rows(*truth.sample(max(n_drawn, _FIRST_BLOCK), random_state=rng))
         order = np.arange(count_rows(block.X))
         if hasattr(truth, "classes_"):

@@ -99,10 +99,10 @@ class Study(Report):
     >>> study.summary()[["test_r2_mean", "test_r2_se"]].round(2)
                                   test_r2_mean  test_r2_se
     model         outliers__rate
-    least squares 0.0                     0.99         0.0
-                  0.1                    -0.85         0.2
-    Huber         0.0                     0.99         0.0
-                  0.1                     0.99         0.0
+    least squares 0.0                     0.99        0.00
+                  0.1                    -0.86        0.21
+    Huber         0.0                     0.99        0.00
+                  0.1                     0.99        0.00
     >>> bool(study.compare("Huber", "least squares").loc[0.1, "low"] > 1)
     True
     >>> ax = study.plot()
@@ -378,8 +378,9 @@ def _interval(estimates: pd.DataFrame, confidence: float) -> dict[str, pd.Series
 def _cell(layout: str, mean: float, error: float, n_failed: int, n_runs: int) -> str:
     text = "-" if np.isnan(mean) else _digits(mean)
     if not np.isnan(error):
-        has_decimals = text == f"{mean:.3f}"
-        text = layout.format(text, format(error, ".3f" if has_decimals else ".2g"))
+        size = max(abs(mean), error)
+        styles = (".3f", ".3f") if _digits(size) == f"{size:.3f}" else (".3g", ".2g")
+        text = layout.format(*map(format, (mean, error), styles))
     return f"{text} [{n_failed} of {n_runs} failed]" if n_failed else text
 
 

@@ -60,7 +60,7 @@ def test_wrong_labels(run_example):
     _, found = run_example("research/plot_wrong_labels.py")
     precision, recall = (means(found["study"], m) for m in ("precision", "recall"))
     uniform, instance, boundary = recall["15 neighbours"]
-    assert 0.9 > uniform > 0.85 > 2 / 3 > instance > 0.5 > boundary
+    assert 0.88 > uniform > 0.82 > 2 / 3 > instance > 0.5 > boundary
     assert recall["logistic", "boundary"] > boundary + 0.1
     assert precision["15 neighbours"].min() > 0.85
     assert precision.min() > 0.7
@@ -149,10 +149,9 @@ def test_trees_and_networks(run_example):
     assert (trees[0] > network[0]).all()
     assert (trees[1] < network[1]).all()
     assert trees.loc[0, 0] - trees.loc[16, 0] < 0.01
-    assert network.loc[0, 0] - network.loc[16, 0] > 0.015
-    assert (trees[0] - trees[1]).min() > 0.1
-    few, many = network[0] - network[1]
-    assert abs(few) < 0.025 < many < 0.1
+    assert network.loc[0, 0] - network.loc[16, 0] == pytest.approx(0.05, abs=0.02)
+    assert (trees[0] - trees[1]).tolist() == pytest.approx([0.09, 0.18], abs=0.015)
+    assert abs(network[0] - network[1]).max() < 0.035
 
 
 def test_importances(run_example):

@@ -189,7 +189,7 @@ def test_each_repeat_is_a_new_problem_that_its_conditions_share():
     for seed, run in zip(seeds[::2], runs[::2], strict=True):
         truth = SMALL(problem_seed=seed, return_truth=True)[2]
         assert_allclose(*(t.predict_proba(run.X_test) for t in (truth, run.truth)))
-    assert repr(result).startswith("make_tabular (problem_seed varies)")
+    assert repr(result).startswith("make_tabular, problem_seed varies:")
 
 
 def damaged(corruptor, **options):
@@ -212,7 +212,7 @@ def test_the_problem_stays_if_it_is_set_or_a_column_is_named(generator, options,
     truth = SMALL(problem_seed=seed, return_truth=True)[2]
     for run in runs:
         assert_allclose(*(t.predict_proba(run.X_test) for t in (truth, run.truth)))
-    assert result.description == f"make_tabular (problem_seed={seed})"
+    assert result.description == f"make_tabular, problem_seed={seed}"
 
 
 def test_the_problem_stays_for_a_truth_among_the_models():
