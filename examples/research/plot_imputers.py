@@ -94,7 +94,7 @@ study = run_study(
     grid={"gaps": maskers, "gaps__rate": [0.1, 0.3, 0.5]},
     metrics=[imputation_error],
     scoring="accuracy",
-    n_repeats=3,
+    n_repeats=5,
     n_test=1000,
     random_state=0,
 )

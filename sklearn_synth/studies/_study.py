@@ -378,7 +378,7 @@ def _interval(estimates: pd.DataFrame, confidence: float) -> dict[str, pd.Series
 def _cell(layout: str, mean: float, error: float, n_failed: int, n_runs: int) -> str:
     text = "-" if np.isnan(mean) else _digits(mean)
     if not np.isnan(error):
-        size = max(abs(mean), error)
+        size = max(abs(mean), 10 * error)  # A mean near 0 needs no more digits.
         styles = (".3f", ".3f") if _digits(size) == f"{size:.3f}" else (".3g", ".2g")
         text = layout.format(*map(format, (mean, error), styles))
     return f"{text} [{n_failed} of {n_runs} failed]" if n_failed else text
