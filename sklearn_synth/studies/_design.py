@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 from sklearn_synth._scoring import SCORING, explained, make_scorers
 from sklearn_synth._sklearn import HasMethods, StrOptions
@@ -210,6 +211,8 @@ class Design:
     def _configure(self, name: str, levels: dict[str, Any]) -> Any:
         model = self.models[name]
         if settings := {f.partition("__")[2]: value for f, value in levels.items()}:
+            if isinstance(model, FrozenEstimator):  # Its clone would be itself.
+                raise ValueError(f"Model {name!r} is frozen, so it can have no factor.")
             with explained(f"Cannot set {list(levels)} on model {name!r}"):
                 model = clone(model).set_params(**clone(settings, safe=False))
             self._check_model(name, model)

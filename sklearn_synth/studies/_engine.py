@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from traceback import format_exception_only
 from types import SimpleNamespace
 from typing import Any
 
-from sklearn_synth._frames import copy_of, take_rows
+import numpy as np
+
+from sklearn_synth._frames import copy_of, read_table, take_rows
 from sklearn_synth._parallel import run_tasks
 from sklearn_synth._random import derive_seed
 from sklearn_synth._scoring import Predictions, Scorer, explained
@@ -29,9 +31,11 @@ from sklearn_synth.studies._models import Fit
 # The position of a job, a repeat and a fold: one row of the scores.
 Place = tuple[int, int, int]
 # What was found there: the columns of each measure that did not fail, by its name.
-# Under `ABOUT` are the rates, "fit_time", any "error", and for a truth "undamaged".
+# Under `ABOUT` are the rates, "fit_time", any "error", for a truth "undamaged", and
+# what `memory` needs for its check.
 Result = dict[str, dict[str, Any]]
 ABOUT = ""
+_N_TRIES = 10
 
 
 class Cell:
@@ -55,6 +59,17 @@ class Cell:
             Rows(damaged.X, damaged.y, take_rows(clean.groups, damaged.rows))
             for clean, damaged in zip(self.clean, self.damaged, strict=True)
         )
+
+    @cached_property
+    def checksum(self) -> float:
+        """A number that moves with the rows, where a measure of 0 or 1 may not."""
+        total = 0.0
+        for data in (*self.train[:2], *self.test[:2]):
+            with suppress(TypeError, ValueError):  # It may be sparse, or None.
+                table = read_table(data if np.ndim(data) != 1 else np.c_[data])
+                for block in table.select():
+                    total += np.nansum(np.log1p(np.abs(block.numbers() + 1)))
+        return total
 
     @cached_property
     def ceiling(self) -> Ceiling | None:
@@ -127,9 +142,10 @@ class _BestFit:
 
 def list_places(design: Design) -> list[Place]:
     """Return all the work, once each condition has been tried on one fold."""
-    fold, has_bayes = next(iter(design.source)), {}
+    n_tries = 1 if design.error_score == "raise" else _N_TRIES
+    folds, has_bayes = list(islice(design.source, n_tries)), {}
     for codes, job in design.cells.items():
-        cell = Cell(design, fold, job)
+        cell = _first_cell(design, folds, job)
         has_bayes[codes] = is_truth(cell.own_truth)
         if has_bayes[codes] and design.models.get(BAYES) is not None:
             raise ValueError(
@@ -147,6 +163,14 @@ def list_places(design: Design) -> list[Place]:
     ]
 
 
+def _first_cell(design: Design, folds: list[Fold], job: Job) -> Cell:
+    """Tell a condition that fails by chance from one that cannot be set up."""
+    for fold in folds[:-1]:
+        with suppress(Exception):
+            return Cell(design, fold, job)
+    return Cell(design, folds[-1], job)
+
+
 def run_jobs(design: Design, fold: Fold, jobs: list[Job]) -> Iterator[Result]:
     """Yield the result of each job. They share their training rows, and so fits."""
     fits: dict[Any, Any] = {}
@@ -159,6 +183,8 @@ def run_jobs(design: Design, fold: Fold, jobs: list[Job]) -> Iterator[Result]:
             if cell is None or cell.codes != job.codes:
                 cell = Cell(design, fold, job)
             result[ABOUT] |= cell.rates
+            if job.folders:
+                result[ABOUT]["checksum"] = cell.checksum
             if model is None or is_truth(model):
                 fits[key] = _BestFit(job, cell)
             elif key not in fits:

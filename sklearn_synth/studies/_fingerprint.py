@@ -38,34 +38,38 @@ def fingerprint(value: Any, imports: set[tuple[str, str]] | None = None) -> str:
     What it meets of the user's modules is added to `imports`, as (module, name). A
     worker does not get those with a job, but imports them itself.
     """
-    # Code that was read, and objects that are being read, count by their number. So a
-    # cycle ends, and a helper is read once however many functions call it.
-    numbers: dict[int, tuple[int, Any]] = {}
+    opened: list[int] = []  # the objects being read, which may hold themselves
 
-    def digest(value: Any) -> str:
-        if type(value) in _ATOMS:
-            return repr(value)
-        if id(value) in numbers:
-            return f"again {numbers[id(value)][0]}"
-        numbers[id(value)] = len(numbers), value
+    def digest(value: Any, finished: dict[Any, str]) -> str:
+        """`finished` keeps the digests of code, so that a helper is read only once."""
+        is_code = isinstance(value, FunctionType | type)
+        if type(value) in _ATOMS or (is_code and value in finished):
+            return finished[value] if is_code else repr(value)
+        if id(value) in opened:
+            return f"cycle {len(opened) - opened.index(id(value))}"
+        opened.append(id(value))
         parts = _parts(value, set() if imports is None else imports)
-        if isinstance(parts, set):
-            parts = sorted(map(digest, parts))
+        if isinstance(parts, set):  # No member may depend on which was read first.
+            parts = sorted(digest(part, finished.copy()) for part in parts)
         if not isinstance(parts, np.ndarray):
-            is_flat = _ATOMS.issuperset(map(type, parts))  # as a column of text is
-            parts = repr(parts if is_flat else [*map(digest, parts)]).encode()
-        if not isinstance(value, FunctionType | type):
-            del numbers[id(value)]
+            if not _ATOMS.issuperset(map(type, parts)):  # unlike a column of text
+                parts = [digest(part, finished) for part in parts]
+            parts = repr(parts).encode()
+        opened.pop()
         hashed = hashlib.sha256(parts)
         hashed.update(type(value).__name__.encode())
+        if is_code:
+            finished[value] = hashed.hexdigest()[:32]
         return hashed.hexdigest()[:32]
 
-    return digest(value)
+    return digest(value, {})
 
 
 def fingerprint_imports(imports: Iterable[tuple[str, str]]) -> str:
     """Return the digest of each (module, name) as this process imports it."""
-    return fingerprint([vars(import_module(m)).get(n) for m, n in sorted(imports)])
+    # All come first, since a package has a submodule only once that is imported.
+    found = [(import_module(module), name) for module, name in sorted(imports)]
+    return fingerprint([vars(module).get(name) for module, name in found])
 
 
 def _parts(value: Any, imports: set) -> Any:
@@ -83,7 +87,8 @@ def _parts(value: Any, imports: set) -> Any:
         flat = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
         return flat if is_bytes else (value.shape, str(value.dtype), flat)
     if type(value) is pd.DataFrame:  # Equal frames may differ in their blocks.
-        return value.index, value.columns, [column.array for _, column in value.items()]
+        columns = [column.array for _, column in value.items()]
+        return value.index, value.columns, columns, value.attrs
     if isinstance(value, _NULLABLE):  # or in their buffers, and under their masks
         return str(value.dtype), value.to_numpy(object, na_value=None)
     if sparse.issparse(value):  # It may have noted that its indices are sorted.

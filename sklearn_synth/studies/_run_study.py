@@ -8,6 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from sklearn_synth._random import RandomStateLike, resolve_seed
@@ -120,7 +121,7 @@ def run_study(
     test_rows : {"redraw", "split", "returned"}, default=None
         Where the test rows of :ref:`your own generator <study_generators>` come from.
         It is required unless the generator has a truth, or is one of this library or of
-        scikit-learn.
+        scikit-learn. If you give it, a truth is used for the ceiling alone.
 
         - "redraw" calls it again with another seed. That suits groups, series, and
           effects that depend on ``n_samples``.
@@ -137,8 +138,9 @@ def run_study(
         all of that model's rows anew.
     error_score : "raise" or float, default="raise"
         A number, such as NaN, takes the place of what failed, the message goes into
-        the column ``error``, and the study goes on. A condition that cannot be set up
-        is refused before any fit all the same.
+        the column ``error``, and the study goes on. A condition whose rows cannot be
+        drawn or damaged in any of its first ten runs is refused before any fit all the
+        same.
     n_jobs : int, default=None
         Number of joblib workers. For a cluster, call this function within
         ``joblib.parallel_config(backend="dask")``.
@@ -210,10 +212,14 @@ def run_design(
         columns=["model", *design.factors, "repeat", "fold"],
     )
     values, failed = _measured(design, [results[place] for place in places])
+    # Without a `scoring`, the metrics are what the user came for.
+    last = design.measures.keys() - design.metrics if design.scoring is None else ()
     about = pd.DataFrame([results[place][ABOUT] for place in places])
     others = [*about.filter(regex="^realized_"), "fit_time", "error", "undamaged"]
     about = about.reindex(columns=others)
-    undamaged = about.pop("undamaged")
+    # A truth has one name in all the runs of a condition, also in those that failed.
+    jobs = np.array(places)[:, 0]
+    undamaged = about.pop("undamaged").groupby(jobs).transform("first")
     scores.loc[undamaged.eq(True), "model"] += UNDAMAGED
     is_nan = failed.filter(regex="^test_").any(axis=1) & about["error"].isna()
     if is_nan.any():
@@ -228,7 +234,7 @@ def run_design(
     return Study(
         scores=pd.concat([scores, values, about], axis=1),
         factors=tuple(design.factors),
-        measures=tuple(values),
+        measures=tuple(sorted(values, key=lambda name: name in last)),
         description=design.source.description,
         truths=tuple(
             scores["model"][undamaged.notna()].unique() if design.bounded else ()
@@ -243,12 +249,10 @@ def run_design(
 
 def _measured(design: Design, results: list[Result]) -> tuple[Any, Any]:
     """Return a frame of the values of all measures, and one of where they failed."""
-    # Without a `scoring`, the metrics are what the user came for.
-    first = [*design.metrics] if design.scoring is None else []
     tests = [name for name in design.measures if name.startswith("test_")]
     columns = {
         name: [*{c: None for result in results for c in result.get(name, ())}] or [name]
-        for name in [*first, *tests, *design.measures]
+        for name in [*tests, *design.measures]
     }
     names = list(dict.fromkeys(c for own in columns.values() for c in own))
     values, failed = [], []

@@ -116,7 +116,7 @@ class Samples:
             return *_returned(outputs), truth
         if self._test_rows == "redraw":
             seed = derive_seed(self._seed, "test", repeat)
-            again, _ = self._call(arguments | {"random_state": seed})
+            again, truth = self._call(arguments | {"random_state": seed})
             return *_redrawn(outputs, again), truth
         if truth is not None:
             return self._from_truth(outputs, truth, arguments, repeat)
@@ -213,13 +213,15 @@ def _belongs_to(function: Any, package: str) -> bool:
 
 
 def _returned(outputs: Sequence[Any]) -> tuple[Rows, Rows]:
-    lengths = [count_rows(part) for part in outputs[:4] if not can_sample(part)]
-    if len(outputs) - can_sample(outputs[-1]) != 4 or lengths[:2] != lengths[2:]:
+    parts = outputs[: len(outputs) - can_sample(outputs[-1])]
+    shapes = [np.shape(part) for part in parts]
+    is_in_order = len(parts) == 4 and len(shapes[0]) == len(shapes[1])
+    if not is_in_order or shapes[2][:1] not in [(), shapes[0][:1]]:
         raise ValueError(
             "With test_rows='returned', the generator must return X_train, X_test, "
-            f"y_train, y_test, in that order. It gave parts with {lengths} rows."
+            f"y_train, y_test, in that order. It gave the shapes {shapes}."
         )
-    return Rows.check(outputs[0], outputs[2]), Rows.check(outputs[1], outputs[3])
+    return Rows.check(parts[0], parts[2]), Rows.check(parts[1], parts[3])
 
 
 def _redrawn(first: Sequence[Any], second: Sequence[Any]) -> tuple[Rows, Rows]:

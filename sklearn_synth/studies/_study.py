@@ -176,9 +176,10 @@ class Study(Report):
         table : DataFrame of str
             Each cell has a mean and its standard error, as in "0.812 (0.004)". If some
             runs failed, the mean is that of the others, and "[7 of 100 failed]" follows
-            it. A dash means that the measure does not apply to that model.
+            it. An `error_score` other than NaN counts in the mean. A dash means that
+            the measure does not apply to that model.
         """
-        chosen = [y] if y is None or isinstance(y, str) else y
+        chosen: Any = [y] if not y or isinstance(y, str) else y
         return self._table([self._column(c, self.measures) for c in chosen], "{} ({})")
 
     def to_latex(self, y: str | Sequence[str] | None = None) -> str:
@@ -196,7 +197,7 @@ class Study(Report):
         """
         table = self.table(y)
         header = [*(name or "" for name in table.index.names), *table.columns]
-        rows = np.hstack([table.index.to_frame().astype(str), table])
+        rows = np.hstack([table.index.to_frame().map(_level), table])
         head, *body = (
             " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
             for row in [header, *rows]
@@ -338,7 +339,11 @@ class Study(Report):
     def _table(self, measures: Sequence[str], layout: str) -> pd.DataFrame:
         blocks = {}
         for measure in measures:
-            counts = self._by_cell(self.failed[measure]).agg(["sum", "size"])
+            # A None is no failure, unless the mean of other runs then lacks it.
+            is_absent = self.scores[measure].isna()
+            is_lacking = is_absent & ~self._by_cell(is_absent).transform("all")
+            failed = self.failed[measure] | is_lacking
+            counts = self._by_cell(failed).agg(["sum", "size"])
             cells = self._estimate(measure, skipna=True)[["mean", "se"]].join(counts)
             texts = [_cell(layout, *cell) for cell in cells.itertuples(index=False)]
             blocks[measure] = pd.Series(texts, cells.index)
@@ -382,6 +387,10 @@ def _cell(layout: str, mean: float, error: float, n_failed: int, n_runs: int) ->
         styles = (".3f", ".3f") if _digits(size) == f"{size:.3f}" else (".3g", ".2g")
         text = layout.format(*map(format, (mean, error), styles))
     return f"{text} [{n_failed} of {n_runs} failed]" if n_failed else text
+
+
+def _level(label: Any) -> str:
+    return str(float(f"{label:g}") if isinstance(label, float) else label)
 
 
 def _digits(value: float) -> str:

@@ -13,6 +13,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import ExtraTreeClassifier
 
 from sklearn_synth import (
@@ -21,6 +22,7 @@ from sklearn_synth import (
     MCARMasker,
     difficulty_curve,
     make_moons,
+    make_regression,
     make_tabular,
     run_study,
 )
@@ -122,6 +124,18 @@ def test_returned_parts_are_used_as_they_are(as_frame):
 def test_test_rows_are_honoured_beside_a_truth():
     result, runs = runs_of(make_moons, params={"noise": 0.2}, test_rows="redraw")
     assert (len(runs[0].X_test), result.truths) == (100, ("Bayes",))
+    # Another seed is another problem here, and the ceiling is that of the test rows.
+    options = {"params": {"n_features": 3, "noise": 0.1}, "test_rows": "redraw"}
+    scores = study(LinearRegression(), make_regression, **options).scores
+    assert (scores["test_r2"][2:] > 0.999).all()
+
+
+def test_returned_rows_need_no_target():
+    def unlabelled(random_state):
+        return *parts(random_state)[:2], None, None
+
+    options = {"test_rows": "returned", "metrics": {"n": lambda run: len(run.X_test)}}
+    assert set(study(StandardScaler(), unlabelled, **options).scores["n"]) == {20}
 
 
 def out_of_order(random_state):
@@ -138,6 +152,11 @@ def out_of_order(random_state):
         (parts, {"test_rows": "redraw"}, "inconsistent numbers"),
         (grouped, {"test_rows": "returned"}, "X_train, X_test, y_train, y_test"),
         (out_of_order, {"test_rows": "returned"}, "in that order"),
+        (
+            lambda random_state: grouped()[:2] * 2,
+            {"test_rows": "returned"},
+            "that order",
+        ),
         (grouped, {"test_rows": "again"}, "'test_rows' parameter"),
         (lambda random_state: grouped(40, 0), {"test_rows": "redraw"}, "same rows"),
         (lambda random_state: np.eye(4), {"test_rows": "redraw"}, "return X and y"),

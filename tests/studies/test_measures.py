@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, validation_curve
 from sklearn.naive_bayes import GaussianNB
@@ -12,6 +13,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_synth import (
+    FunctionCorruptor,
     GaussianNoise,
     LabelFlipper,
     MCARMasker,
@@ -193,3 +195,35 @@ def test_names_stay_text_in_latex():
     assert lines[4] == "{[}few] & " + " & ".join(result.table().iloc[0]) + r" \\"
     assert lines[5].startswith("{*} & ")
     assert lines[6:] == [r"\bottomrule", r"\end{tabular}"]
+
+
+def test_levels_have_no_rounding_errors_in_latex():
+    assert "\n0.3 & " in study(SVC(), grid={"model__C": [0.1 + 0.2]}).to_latex()
+
+
+def test_a_none_among_numbers_is_counted():
+    values = iter([None, 1, 1])
+    result = study(TREE, metrics={"m": lambda run: next(values)})
+    assert result.table().iloc[0, 0] == "1.000 (0.000) [1 of 3 failed]"
+
+
+def test_a_frozen_model_has_no_factors():
+    frozen = FrozenEstimator(fitted := GaussianNB().fit(X, y))
+    with pytest.raises(ValueError, match="is frozen"):
+        study(frozen, grid={"model__estimator": [SVC()]})
+    assert frozen.estimator is fitted
+
+
+def test_damage_that_fails_by_chance_is_recorded_in_any_repeat():
+    calls = []
+
+    def fragile(values, rng):
+        calls.append(values.sum())
+        if calls[-1] == calls[0]:
+            raise ValueError("bad luck")
+        return values + 1
+
+    options = {"corruptors": {"c": FunctionCorruptor(fragile)}, "apply_to": "test"}
+    result = study(TREE, make_moons, n_repeats=3, error_score=np.nan, **options)
+    assert result.table().shape == (1, 2)
+    assert all(cell.endswith("[1 of 3 failed]") for cell in result.table().iloc[0])

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from scipy import sparse, stats
 from sklearn import datasets
 from sklearn.frozen import FrozenEstimator
@@ -21,6 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from sklearn_synth import LabelFlipper, make_moons, make_regression, run_study
 from sklearn_synth.studies._fingerprint import fingerprint
@@ -475,7 +477,8 @@ def test_old_workers_store_no_old_scores(tmp_path, monkeypatch, modules):
 
     # New workers would import this edit, which the calling process has not reloaded.
     (tmp_path / "study_code.py").write_text(source.format(3))
-    with pytest.warns(match="other versions of your modules"):
+    get_reusable_executor().shutdown()
+    with pytest.warns(match="other code or values from your modules"):
         assert run(n_jobs=2, random_state=1) == {12}
 
 
@@ -493,3 +496,63 @@ def test_what_counts_as_installed_does_not_go_by_the_path(tmp_path, modules):
         for n in (1, 2)
     }
     assert len(digests) == 2
+
+
+def test_a_measure_of_zero_or_one_hides_no_change_in_the_rows(tmp_path, monkeypatch):
+    def shifted(random_state):
+        X, y = make_moons(30, noise=0.3, random_state=random_state)
+        return X + float(os.getenv("STUDY_K")), y
+
+    options = {"data": shifted, "test_rows": "redraw", "n_test": None, "scoring": []}
+    options |= {"metrics": {"found": lambda run: True}}
+    monkeypatch.setenv("STUDY_K", "0")
+    study(tmp_path, **options)
+    monkeypatch.setenv("STUDY_K", "0.1")
+    with pytest.warns(match="computed anew"):
+        study(tmp_path, **options)
+
+
+def test_the_check_has_the_threads_of_the_worker(tmp_path):
+    def threads(run):
+        return min(pool["num_threads"] for pool in threadpool_info())
+
+    with threadpool_limits(1):
+        first = study(tmp_path, metrics=[threads])
+    with threadpool_limits(2):
+        assert n_recalled(study(tmp_path, metrics=[threads]), first) == 4
+
+
+def test_a_failed_check_spares_other_measures_and_an_error_spares_all(tmp_path):
+    def size(run):
+        return (tmp_path / "needed").stat().st_size
+
+    run = partial(study, tmp_path, metrics=[size], error_score=np.nan)
+    (tmp_path / "needed").touch()
+    first = run(n_repeats=3)
+    (tmp_path / "needed").unlink()
+    with pytest.warns(match="computed anew"):
+        assert run()["error"].notna().all()
+    (tmp_path / "needed").touch()
+    assert n_recalled(run(n_repeats=3), first) == 12
+    (tmp_path / "needed").write_text("more")
+    with pytest.warns(match="computed anew"):
+        run()
+    assert n_recalled(study(tmp_path, n_repeats=3), first) == 8
+
+
+def test_a_function_that_recurs_is_told_from_another():
+    f, g = scaler(1), scaler(2)
+    assert fingerprint([[f], g, f]) != fingerprint([[f], g, g])
+
+
+def test_the_order_of_a_set_changes_no_fingerprint():
+    class Member:
+        def __init__(self, value):
+            self.value = value
+
+        def __hash__(self):
+            return 0  # so that a set keeps the order of insertion
+
+    Member.all = a, b = Member(1), Member(2)
+    assert list({a, b}) != list({b, a})
+    assert fingerprint({a, b}) == fingerprint({b, a})
