@@ -200,7 +200,7 @@ def run() -> Iterator[Ratio]:
     with threadpool_limits(1):
         ratios = [
             overhead(*case, kind)
-            for case in [(GaussianNB(), 900, 1.5), (SVC(C=10), 900, 1.1)]
+            for case in [(GaussianNB(), 900, 1.5), (SVC(C=10), 700, 1.1)]
             for kind in ("run_study", "robustness_curve")
         ]
         ratios += [two_cores(), against_peers()]
