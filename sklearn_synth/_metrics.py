@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn import metrics
 
@@ -38,6 +39,11 @@ def _kind(values: np.ndarray) -> str:
 
 def _accuracy(y: np.ndarray, predicted: np.ndarray) -> float:
     return np.mean(y == predicted)
+
+
+def _balanced_accuracy(y: np.ndarray, predicted: np.ndarray) -> float:
+    codes = pd.factorize(y)[0]
+    return (np.bincount(codes, y == predicted) / np.bincount(codes)).mean()
 
 
 def _f1(y: np.ndarray, predicted: np.ndarray) -> float:
@@ -71,6 +77,7 @@ _NUMBERS = set(product(["whole", "real"], repeat=2))
 # With each formula come the kinds that it takes: of y, and of the model's output.
 FORMULAS: dict[Any, Any] = {
     metrics.accuracy_score: (_accuracy, _LABELS),
+    metrics.balanced_accuracy_score: (_balanced_accuracy, _LABELS),
     metrics.f1_score: (_f1, {("whole", "whole")}),
     metrics.mean_squared_error: (_squared_error, _NUMBERS),
     metrics.r2_score: (_r2, _NUMBERS),

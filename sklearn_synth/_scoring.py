@@ -20,6 +20,7 @@ from sklearn_synth._sklearn import StrOptions, scorer_parts
 SCORING = [StrOptions(set(get_scorer_names())), callable, None]
 _METHODS = ("predict", "predict_proba", "decision_function")
 _MOST_NAMED = 5
+_BINARY = {"average": "binary"}  # what "f1" and "recall" say, and their default
 
 
 class Predictions:
@@ -97,25 +98,29 @@ class Scorer:
             and "labels" in inspect.signature(self.function).parameters
         )
 
-    def __call__(self, predictions: Predictions) -> float:
+    def __call__(self, predictions: Predictions, sample_weight: Any = None) -> float:
         X, y, scorer = predictions.X, predictions.y, self.scorer
+        weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         if self.function is None:  # It may look into the model, or predict other rows.
-            return float(scorer(predictions.model, copy_of(X), copy_of(y)))
-        if (score := self._bare_score(predictions)) is not None:
+            return float(scorer(predictions.model, copy_of(X), copy_of(y), **weights))
+        if not weights and (score := self._bare_score(predictions)) is not None:
             return self.sign * score
         if self.methods == ("predict",):  # A scorer would add checks and nothing else.
-            predicted = predictions.get("predict")
-            return float(self.sign * self.function(y, predicted, **self.options))
+            predicted, options = predictions.get("predict"), self.options | weights
+            return float(self.sign * self.function(y, predicted, **options))
         n_labels = len(predictions.labels)
         if self._needs_labels and 0 < n_labels < len(predictions.classes_):
-            scorer = make_scorer(
-                self.function,
-                response_method=self.methods,
-                greater_is_better=self.sign > 0,
-                labels=predictions.classes_,
-                **self.options,
-            )
-        return float(scorer(predictions, X, y))
+            scorer = self.remade(labels=predictions.classes_)
+        return float(scorer(predictions, X, y, **weights))
+
+    def remade(self, **options: Any) -> Any:
+        """Return scikit-learn's scorer of the same metric, with further options."""
+        return make_scorer(
+            self.function,
+            response_method=self.methods,
+            greater_is_better=self.sign > 0,
+            **self.options | options,
+        )
 
     def score(self, name: str, predictions: Predictions, where: str) -> float:
         """Return the score, or an error that has the model's `name` and `where`."""
@@ -123,8 +128,11 @@ class Scorer:
             return self(predictions)
 
     def _bare_score(self, predictions: Predictions) -> float | None:
-        method = next((m for m in self.methods if hasattr(predictions, m)), None)
-        if method is None or self.function not in FORMULAS or self.options:
+        if self.function not in FORMULAS or self.options not in ({}, _BINARY):
+            return None
+        known = predictions.known
+        methods = (m for m in self.methods if m in known or hasattr(predictions, m))
+        if (method := next(methods, None)) is None:
             return None
         output = predictions.get(method)
         if method == "predict_proba" and getattr(output, "shape", ())[1:] == (2,):

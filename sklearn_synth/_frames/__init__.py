@@ -30,6 +30,7 @@ from sklearn_synth._frames._meaning import (
     is_identifier,
     is_key_name,
     is_text,
+    misread_number,
     time_order,
 )
 from sklearn_synth._frames._schema import Schema

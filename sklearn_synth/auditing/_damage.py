@@ -1,50 +1,56 @@
-"""One draw of a trial's damage."""
+"""The draws of a trial's damage."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_synth._frames import take_column, with_column
+from sklearn_synth._frames import (
+    differences,
+    stack,
+    take_column,
+    take_rows,
+    with_column,
+)
 from sklearn_synth._random import RandomStateLike, combine_seeds, derive_seed, reseeded
-from sklearn_synth.corruption._chains import apply_chain, apply_to_all, flatten
+from sklearn_synth.auditing._faults import Trial
+from sklearn_synth.corruption._chains import apply_to_all, flatten
 
 
-class Trial(NamedTuple):
-    """One corruptor to try, and how its finding is labelled."""
+class Draw(NamedTuple):
+    """X as one draw damaged it, or only its column at `position`."""
 
-    corruptor: Any
-    name: str
-    column: Any
-    level: str
-    phrase: str
-    # If set, the corruptor needs this column alone, and is spared reading the others.
-    position: int | None = None
-
-
-class DamagedRows(NamedTuple):
-    X: Any
-    mask: np.ndarray  # (n_samples, n_cells): what changed
+    cells: Any
+    mask: np.ndarray  # of shape (n_samples, n_cells): what changed
+    position: int | None
 
     @property
     def rows(self) -> np.ndarray:
         return np.flatnonzero(self.mask.any(axis=1))
 
 
-def damage(trial: Trial, X: Any, seed: int, draw: int) -> DamagedRows:
+def draw(trial: Trial, X: Any, seed: int, number: int) -> Draw:
     """Draw the damage. The two levels of a fault share a seed, and so are nested."""
     steps = [
-        reseeded(step, partial(_seed_of, derive_seed(seed, draw, index)))
+        reseeded(step, partial(_seed_of, derive_seed(seed, number, index)))
         for index, step in enumerate(flatten(trial.corruptor))
     ]
-    if trial.position is None or len(X.shape) == 1:
-        result = apply_to_all(steps, X)
-        return DamagedRows(result.X, result.X_mask.reshape(X.shape[0], -1))
-    steps[0].columns = 0
-    (result,) = apply_chain(steps, (take_column(X, trial.position), None))
-    mask = np.zeros(X.shape, dtype=bool, order="F")
-    mask[:, trial.position] = result.X_mask[:, 0]
-    return DamagedRows(with_column(X, trial.position, result.X), mask)
+    position = trial.position if len(X.shape) == 2 else None
+    if position is not None:
+        steps[0].columns, X = 0, take_column(X, position)
+    result = apply_to_all(steps, X)
+    # On one column, comparing is quicker than the corruptor's own mask.
+    mask = result.X_mask if position is None else differences(X, result.X)
+    return Draw(result.X, mask.reshape(X.shape[0], -1), position)
+
+
+def damaged_rows(X: Any, draws: Sequence[Draw], rows: Sequence[np.ndarray]) -> Any:
+    """Return one table with some `rows` of each draw."""
+    cells = stack([take_rows(d.cells, r) for d, r in zip(draws, rows, strict=True)])
+    if draws[0].position is None:
+        return cells
+    return with_column(take_rows(X, np.concatenate(rows)), draws[0].position, cells)
 
 
 def _seed_of(seed: int, path: str, own: RandomStateLike) -> RandomStateLike:

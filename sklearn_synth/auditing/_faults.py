@@ -1,22 +1,28 @@
 """What an audit tries: the faults that suit each column, or the user's corruptors."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import clone
 
 from sklearn_synth._frames import (
     Block,
+    are_whole,
     column_names,
+    holds_dates,
     is_flag,
+    is_key_name,
     is_text,
+    misread_number,
     read_table,
     take_column,
 )
-from sklearn_synth.auditing._damage import Trial
 from sklearn_synth.corruption import (
     CategorySwapper,
+    FunctionCorruptor,
     GaussianNoise,
     MCARMasker,
     OutlierInjector,
@@ -26,8 +32,33 @@ from sklearn_synth.corruption import (
 from sklearn_synth.corruption._chains import chain_name, flatten, is_sampler
 
 ALL = "(all)"
+TOTAL = "total"  # the level of a fault that reaches every row, and needs but one draw
+NO_CHANGE = "it changes no cell"
+MISREAD = "the column holds numbers as text"
 _RATES = {"mild": 0.05, "severe": 0.25}
-_SCALES = {"mild": 0.1, "severe": 0.5}
+_CODE_NAME = re.compile(r"(?i)(.*[_ .-])?(zip|code|postcode|zipcode)")
+_FEW_CODES = 20
+
+
+class Trial(NamedTuple):
+    """One corruptor to try, and how its finding is labelled."""
+
+    corruptor: Any  # None if it cannot be tried
+    name: str
+    column: Any
+    level: str
+    phrase: str
+    # If set, the corruptor needs this column alone, and is spared reading the others.
+    position: int | None = None
+    own: int | None = None  # its place among the user's own corruptors, if it is one
+    obstacle: str = NO_CHANGE  # why it was not tried, if it was not
+
+    def is_everyday(self) -> bool:
+        """Tell whether a model that is ready should bear this with little loss."""
+        return self.level == "mild" or self.own is not None
+
+    def reaches_all_rows(self) -> bool:
+        return all(getattr(step, "rate", 1) == 1 for step in flatten(self.corruptor))
 
 
 class Fault(NamedTuple):
@@ -39,31 +70,33 @@ class Fault(NamedTuple):
     levels: Mapping[str, float] = _RATES
 
 
+def _swap_case(texts: np.ndarray, rng: Any) -> np.ndarray:
+    return np.array([text.swapcase() for text in texts], dtype=object)
+
+
+_ANY = "amount code flag date text category other"
 FAULTS = {
-    "gaps": Fault(
-        MCARMasker,
-        "number flag date text category other",
-        "{:.0%} of the values missing",
-    ),
+    "gaps": Fault(MCARMasker, _ANY, "{:.0%} of the values missing"),
+    "outage": Fault(MCARMasker, _ANY, "all values missing", {TOTAL: 1}),
     "zeros": Fault(
         partial(MCARMasker, missing_value=0),
-        "number",
+        "amount code",
         "{:.0%} of the values replaced by zero",
     ),
     "noise": Fault(
         partial(GaussianNoise, relative=True, plausible=True),
-        "number",
+        "amount code",
         "noise of {:g} standard deviations",
-        _SCALES,
+        {"mild": 0.1, "severe": 0.5},
     ),
     "outliers": Fault(
         partial(OutlierInjector, plausible=True),
-        "number",
+        "amount code",
         "{:.0%} of the values far out of range",
     ),
     "wrong unit": Fault(
         partial(UnitError, factor=100),
-        "number",
+        "amount",
         "{:.0%} of the values 100 times too large",
     ),
     "wrong year": Fault(
@@ -82,16 +115,29 @@ FAULTS = {
         "{:.0%} of the values replaced by a new category",
     ),
     "typos": Fault(TypoInjector, "text", "typos in {:.0%} of the values"),
+    "renamed": Fault(
+        partial(FunctionCorruptor, _swap_case),
+        "text",
+        "upper and lower case swapped in all values",
+        {TOTAL: 1},
+    ),
 }
 
 
 def list_trials(corruptors: Any, X: Any) -> list[Trial]:
     """Return the trials for the `corruptors` argument of an audit."""
-    if isinstance(corruptors, str):
-        trials = list(_automatic(X))
+    if isinstance(corruptors, Mapping):
+        named = [(str(name), corruptor) for name, corruptor in corruptors.items()]
     else:
-        trials = [t for pair in _named(corruptors) for t in _given(*pair, X)]
-    if not trials:
+        listed = corruptors if isinstance(corruptors, list | tuple) else [corruptors]
+        named = [(c if isinstance(c, str) else chain_name(c), c) for c in listed]
+    trials: list[Trial] = []
+    for place, (name, corruptor) in enumerate(named):
+        if isinstance(corruptor, str) and corruptor == "auto":
+            trials += _automatic(X)
+        else:
+            trials += (t._replace(own=place) for t in _given(name, corruptor, X))
+    if all(trial.corruptor is None for trial in trials):
         raise ValueError(
             "There is nothing to try: `corruptors` is empty, or X has only gaps."
         )
@@ -104,30 +150,49 @@ def _automatic(X: Any) -> Iterator[Trial]:
             f"corruptors='auto' needs a table, and X has the shape {X.shape}. Give a "
             "list of corruptors, such as [GaussianNoise(0.1)]."
         )
-    table = read_table(X)
-    types = [_type_of(table.column(j)) for j in range(table.shape[1])]
+    table, names = read_table(X), column_names(X)
+    types = [_type_of(table.column(j), name) for j, name in enumerate(names)]
+    misread = [misread_number(table.column(j)) is not None for j in range(len(names))]
+    share = min(200 / X.shape[0], 1)  # enough cells to show whether a fault suits
     for name, fault in FAULTS.items():
-        positions = [
-            j
-            for j, kind in enumerate(types)
-            if kind in fault.types.split() and _suits(fault.make(1, columns=0), X, j)
-        ]
+        positions, kinds = [], fault.types.split()
+        for j, kind in enumerate(types):
+            if kind in kinds and _suits(fault.make(share, columns=0), X, j):
+                positions.append(j)
+            elif kind in kinds or (misread[j] and "amount" in kinds):
+                obstacle = NO_CHANGE if kind in kinds else MISREAD
+                yield Trial(None, name, names[j], "any", "", obstacle=obstacle)
         for label, columns in _each_and_all(positions, X):
-            for level, strength in fault.levels.items():
-                corruptor = fault.make(strength, columns=columns)
-                phrase = fault.phrase.format(strength)
-                position = columns[0] if len(columns) == 1 else None
-                yield Trial(corruptor, name, label, level, phrase, position)
+            position = columns[0] if len(columns) == 1 else None
+            if name == "outage" and position is None:
+                continue  # With all columns gone, every model is left with a guess.
+            for level, size in fault.levels.items():
+                corruptor, phrase = fault.make(size, columns=columns), fault.phrase
+                yield Trial(
+                    corruptor, name, label, level, phrase.format(size), position
+                )
 
 
-def _type_of(column: Block) -> str:
+def _type_of(column: Block, name: Any) -> str:
     if column.kind == "number":
-        return "flag" if is_flag(column.values[column.observed()]) else "number"
+        values = column.values[column.observed()]
+        if is_flag(values):
+            return "flag"
+        return "code" if _has_no_unit(column, values, name) else "amount"
     if column.kind == "category":
         return "text" if is_text(column) else "category"
     if column.kind == "time" and not column.is_duration:
         return "date"
     return "flag" if column.kind == "boolean" else "other"
+
+
+def _has_no_unit(column: Block, values: np.ndarray, name: Any) -> bool:
+    """Tell whether numbers are ratings, codes, years or dates."""
+    are_few = len(np.unique(values)) <= min(_FEW_CODES, len(values) / 2)
+    are_years = values.min() >= 1800 and values.max() <= 2100
+    is_named = is_key_name(name) or bool(_CODE_NAME.fullmatch(str(name)))
+    is_coded = are_few or are_years or is_named or holds_dates(column)
+    return is_coded and are_whole(values)
 
 
 def _suits(corruptor: Any, X: Any, position: int) -> bool:
@@ -144,18 +209,6 @@ def _each_and_all(positions: Sequence[int], X: Any) -> Iterator[tuple[Any, list[
     yield from ((names[j], [j]) for j in positions)
     if len(positions) > 1:
         yield ALL, list(positions)
-
-
-def column_in_words(name: Any) -> str:
-    """Return a column's name for a sentence, where a bare number would puzzle."""
-    return name if isinstance(name, str) else f"column {name}"
-
-
-def _named(corruptors: Any) -> list[tuple[str, Any]]:
-    if isinstance(corruptors, Mapping):
-        return [(str(name), corruptor) for name, corruptor in corruptors.items()]
-    listed = corruptors if isinstance(corruptors, list | tuple) else [corruptors]
-    return [(chain_name(corruptor), corruptor) for corruptor in listed]
 
 
 def _given(name: str, corruptor: Any, X: Any) -> Iterator[Trial]:

@@ -1,142 +1,144 @@
 """The model under audit: its outputs on clean rows, and on damaged ones."""
 
+import copy
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
-from sklearn.exceptions import NotFittedError
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from sklearn_synth._frames import is_frame, read_table, stack, take_rows
-from sklearn_synth._scoring import Predictions, labels_in, make_scorers
-from sklearn_synth.auditing._damage import DamagedRows
-from sklearn_synth.auditing._plain import as_estimator
+from sklearn_synth._scoring import Predictions, Scorer, labels_in
+from sklearn_synth.auditing._damage import Draw, damaged_rows
 
 _BATCH_CELLS = 10**7
-# What a model returns for a table, by the name of the method.
-Outputs: TypeAlias = dict[str, np.ndarray]
-# A version of X, and the model's outputs for it.
-Draw: TypeAlias = tuple[Any, Outputs]
+# What a model returns, by the name of the method. For a scorer that predicts by itself,
+# the rows are there too, as "X".
+Outputs: TypeAlias = dict[str, Any]
 
 
 class AuditedModel:
-    """A fitted model with its test rows, its scorer and its clean outputs."""
+    """A fitted model with its test rows, its scorer and its `clean` outputs.
 
-    def __init__(self, model: Any, X: Any, y: np.ndarray, scoring: Any) -> None:
-        self.X, self.y = X, y
-        self.model = as_estimator(model, y, _predict_clean(model, X, y))
-        (self.scorer,) = make_scorers(scoring, {"model": self.model})
-        self.labels = labels_in(y) if is_classifier(self.model) else []
-        clean = Predictions(self.model, X, y)
-        clean.known["predict"] = np.asarray(clean.get("predict"))
-        self.baseline = baseline = self.scorer(clean)
-        if not np.isfinite(baseline):
-            raise ValueError(
-                f"The {self.scorer.name} of the clean rows is {baseline}, so no "
-                "drop can be measured. Use more rows, or another scoring."
-            )
+    It takes two shortcuts, unless `check_shortcuts` finds one wrong. It predicts only
+    the changed rows. And of two classes it reads the label off the score, outside the
+    range in which the model's threshold may still lie.
+    """
+
+    def __init__(self, model: Any, X: Any, y: Any, weights: Any, scorer: Scorer):
+        self.model, self.X, self.y, self.weights = model, X, y, weights
+        self.labels = labels_in(y) if is_classifier(model) else []
+        clean, self.scorer = Predictions(model, X, y), copy.copy(scorer)
+        scorer(clean, weights)
+        self.scorer.methods = tuple(clean.known)  # of several, the one that it has
+        self._classes = np.array(getattr(clean, "classes_", []) if self.labels else [])
         # The probabilities of several outputs come as a list, which has no rows.
-        known = {k: v for k, v in clean.known.items() if not isinstance(v, list)}
-        self.clean: Outputs = {k: np.asarray(v) for k, v in known.items()}
-        self.scorer_reads_X = (
-            self.scorer.function is None or known.keys() != clean.known.keys()
-        )
-        self.labels_from = self._find_label_source()
-        self.is_row_wise = self.predicts_row_wise(X)
+        is_list = isinstance(clean.known.get("predict_proba"), list)
+        self.keeps_X = scorer.function is None or is_list
+        self._methods = [] if is_list else [m for m in clean.known if m != "predict"]
+        self._takes_shortcuts, self._unsure = True, (-np.inf, np.inf)
+        self.clean = self._call(X)
+        self.check_shortcuts(X)
 
-    def predicts_row_wise(self, X: Any) -> bool:
-        """Tell whether rows get the same outputs in a smaller batch, in another order.
+    def chance(self, scorer: Scorer) -> list[float]:
+        """Return the clean scores of the model and a constant; NaN where that fails."""
+        dummy = DummyClassifier() if is_classifier(self.model) else DummyRegressor()
+        scores = [np.nan, np.nan]
+        with suppress(Exception):  # A user's scorer may need their own model.
+            dummy.fit(self.y, self.y, sample_weight=self.weights)
+            for i, model in enumerate([self.model, dummy]):
+                predictions = Predictions(model, self.X, self.y, list(self._classes))
+                scores[i] = scorer(predictions, self.weights)
+        return scores
 
-        Lags, look-ups by index, or gaps filled with the batch's mean make it false.
+    def check_shortcuts(self, X: Any) -> None:
+        """Give them up unless a shuffled third of the rows get the same outputs alone.
+
+        Lags, look-ups by index, gaps filled with the batch's mean, or a rule that
+        overrides the scores all make them wrong.
         """
-        rows = np.random.default_rng(0).permutation(len(self.y))[: len(self.y) // 3 + 1]
-        whole = self.clean if X is self.X else self._call(X)
-        with suppress(Exception):
+        n_rows, took_shortcuts = X.shape[0], self._takes_shortcuts
+        rows = np.random.default_rng(0).permutation(n_rows)[: n_rows // 3 + 1]
+        with suppress(Exception):  # After a crash, whole tables are tried in any case.
             part = self._call(stack([take_rows(X, rows)]))
-            return not any(differ(whole[k][rows], part[k]).any() for k in whole)
-        return False
+            self._takes_shortcuts = False
+            whole = self._call(X)
+            is_same = not any(differ(whole[m][rows], part[m]).any() for m in whole)
+            self._takes_shortcuts = took_shortcuts and is_same
 
-    def outputs(self, draws: list[DamagedRows]) -> list[Outputs]:
-        """Return the outputs for each damaged version of X."""
-        if self.is_row_wise:
+    def outputs(self, draws: list[Draw]) -> Outputs:
+        """Return the outputs for the clean rows, followed by those for each draw."""
+        outputs, everything = None, [np.arange(len(self.y))] * len(draws)
+        if self._takes_shortcuts:
             # A batch of nothing but gaps may fail where the whole table would not.
             with suppress(Exception):
-                return self._outputs_of_changed_rows(draws)
-        everything = np.arange(len(self.y))
-        return [self._merge(self._call(draw.X), everything) for draw in draws]
+                outputs = self._outputs(draws, [draw.rows for draw in draws], True)
+        outputs = outputs or self._outputs(draws, everything, together=False)
+        if self.keeps_X:
+            outputs["X"] = stack([self.X, damaged_rows(self.X, draws, everything)])
+        return outputs
 
-    def _outputs_of_changed_rows(self, draws: list[DamagedRows]) -> list[Outputs]:
-        """Predict all draws in one call if they agree on dtypes, such as categories."""
-        dtypes = [_dtypes(draw.X) for draw in draws]
-        n_cells = sum(len(draw.rows) for draw in draws) * draws[0].mask.shape[1]
-        if len(draws) > 1 and (
-            n_cells > _BATCH_CELLS or dtypes.count(dtypes[0]) < len(draws)
-        ):
-            return [self._outputs_of_changed_rows([draw])[0] for draw in draws]
-        if n_cells == 0:
-            return [self.clean] * len(draws)
-        rows = [draw.rows for draw in draws]
-        batch = stack([take_rows(d.X, r) for d, r in zip(draws, rows, strict=True)])
-        ends = np.cumsum([len(r) for r in rows])[:-1]
-        new = {k: np.split(v, ends) for k, v in self._call(batch).items()}
-        return [
-            self._merge({k: v[i] for k, v in new.items()}, r)
-            for i, r in enumerate(rows)
-        ]
-
-    def is_unmoved(self, outputs: Outputs) -> bool:
-        """Tell whether a draw with these outputs must score as the clean rows do."""
-        is_same = all(np.array_equal(outputs[k], v) for k, v in self.clean.items())
-        return is_same and not self.scorer_reads_X
-
-    def score(self, draws: list[Draw], rows: Any = slice(None)) -> float:
-        """Score some rows, pooled over the draws."""
-        y = self.y[rows]
-        if self.scorer_reads_X:
-            rows = np.arange(len(self.y))[rows]
-            parts = (
-                Predictions(self.model, take_rows(X, rows), y, self.labels)
-                for X, _ in draws
-            )
-            return float(np.mean([self.scorer(part) for part in parts]))
-        known = {k: np.concatenate([o[k][rows] for _, o in draws]) for k in self.clean}
-        y = np.concatenate([y] * len(draws))
-        return self.scorer(Predictions(self.model, None, y, self.labels, **known))
+    def _outputs(self, draws: list[Draw], rows: list, together: bool) -> Outputs:
+        """Predict some rows of each draw, and put the results among the clean ones."""
+        n_rows, dtypes = len(self.y), [_dtypes(draw.cells) for draw in draws]
+        places = np.concatenate([n_rows * i + r for i, r in enumerate(rows, 1)])
+        is_small = len(places) * np.prod(self.X.shape[1:]) <= _BATCH_CELLS
+        batches = [([d], [r]) for d, r in zip(draws, rows, strict=True) if len(r)]
+        # Draws may differ in their dtypes, as in their categories.
+        if together and is_small and dtypes.count(dtypes[0]) == len(draws):
+            batches = [(draws, rows)]
+        parts = [self._call(damaged_rows(self.X, *batch)) for batch in batches]
+        outputs = {}
+        for method, clean in self.clean.items():
+            new = np.concatenate([part[method] for part in parts])
+            # An output that differs only by rounding counts as unchanged.
+            moved = np.flatnonzero(differ(clean[places % n_rows], new))
+            source = np.tile(np.arange(n_rows), len(draws) + 1)
+            source[places[moved]] = n_rows + moved
+            outputs[method] = np.concatenate([clean, new])[source]
+        return outputs
 
     def _call(self, X: Any) -> Outputs:
         predictions = Predictions(self.model, X, self.y)
-        methods = [m for m in self.clean if m != "predict" or self.labels_from is None]
-        outputs = {method: np.asarray(predictions.get(method)) for method in methods}
+        outputs = {m: np.asarray(predictions.get(m)) for m in self._methods}
+        has_threshold = len(self._classes) == 2 and self._unsure[0] < self._unsure[1]
+        if outputs and has_threshold and self._takes_shortcuts:
+            outputs["predict"] = self._labels(X, self._by_class(outputs)[:, 1])
+        else:
+            outputs["predict"] = np.asarray(predictions.get("predict"))
         if any(pd.isna(output).any() for output in outputs.values()):
             raise ValueError("The model predicts missing values.")
-        if self.labels_from is not None:
-            outputs["predict"] = self._likeliest(outputs[self.labels_from])
         return outputs
 
-    def _find_label_source(self) -> str | None:
-        """Return the method whose largest score is the prediction, to spare a call."""
-        for method in self.clean.keys() - {"predict"}:
-            with suppress(AttributeError, IndexError):
-                if np.array_equal(
-                    self._likeliest(self.clean[method]), self.clean["predict"]
-                ):
-                    return method
-        return None
+    def _labels(self, X: Any, scores: np.ndarray) -> np.ndarray:
+        """Ask the model about the rows near its threshold, and narrow that range."""
+        low, high = self._unsure
+        labels = self._classes[(scores >= high).astype(int)]
+        if len(rows := np.flatnonzero((scores > low) & (scores < high))):
+            asked = np.ravel(self.model.predict(take_rows(X, rows)))
+            labels = labels.astype(np.result_type(labels, asked))
+            labels[rows] = asked
+            low = scores[rows][asked != self._classes[1]].max(initial=low)
+            high = scores[rows][asked != self._classes[0]].min(initial=high)
+            self._unsure = low, high
+        return labels
 
-    def _likeliest(self, scores: np.ndarray) -> np.ndarray:
-        best = scores.argmax(axis=1) if scores.ndim > 1 else (scores > 0).astype(int)
-        return np.asarray(self.model.classes_)[best]
+    def _by_class(self, outputs: Outputs) -> np.ndarray:
+        scores = outputs[self._methods[0]]
+        return scores if scores.ndim > 1 else np.column_stack([-scores, scores])
 
-    def _merge(self, new: Outputs, rows: np.ndarray) -> Outputs:
-        """Put new outputs among the clean ones, unless they differ only by rounding."""
-        merged = {}
-        for method, clean in self.clean.items():
-            moved = np.flatnonzero(differ(clean[rows], new[method]))
-            source = np.arange(len(clean))
-            source[rows[moved]] = len(clean) + moved
-            merged[method] = np.concatenate([clean, new[method]])[source]
-        return merged
+    def errors(self, outputs: Outputs) -> np.ndarray:
+        """Return a number for each output that rises as it leaves its target."""
+        y = np.concatenate([self.y] * (len(outputs["predict"]) // len(self.y)))
+        if self._methods and len(self._classes):
+            is_target = y[:, None] == self._classes
+            return -np.where(is_target, self._by_class(outputs), 0).sum(axis=1)
+        y, predicted = y.reshape(len(y), -1), outputs["predict"].reshape(len(y), -1)
+        if is_classifier(self.model) or predicted.dtype.kind not in "iuf":
+            return (predicted != y).sum(axis=1)
+        return np.square(predicted - y.astype(float)).sum(axis=1)
 
 
 def _dtypes(X: Any) -> list[Any]:
@@ -153,28 +155,3 @@ def differ(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     else:
         cells = old != new
     return cells.any(axis=tuple(range(1, cells.ndim)))
-
-
-def _predict_clean(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
-    try:
-        predicted = np.asarray(Predictions(model, X, y).get("predict"))
-    except NotFittedError as error:
-        raise NotFittedError(
-            f"audit needs a fitted model, and this {type(model).__name__} is not. Fit "
-            "it first, or use robustness_curve, which fits it for you."
-        ) from error
-    except Exception as error:
-        error.add_note("The model fails on the clean rows of X.")
-        raise
-    if predicted.shape[:1] != y.shape[:1]:
-        raise ValueError(
-            f"The model should predict a value for each of the {len(y)} rows of X, and "
-            f"returned the shape {predicted.shape}."
-        )
-    return predicted
-
-
-def describe_error(error: Exception) -> str:
-    """Return an error's class and the first line of its message."""
-    first_line = next(iter(str(error).strip().splitlines()), "")
-    return f"{type(error).__name__}: {first_line[:200]}"

@@ -1,19 +1,21 @@
-"""Damage the test rows, predict, and score."""
+"""An audit in one call: its arguments, and the scores of the clean rows."""
 
-import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import indexable
+from sklearn.utils import check_array, indexable
 
-from sklearn_synth._frames import count_rows, read_table
-from sklearn_synth._parallel import run_tasks
-from sklearn_synth._random import RandomStateLike, derive_generator, resolve_seed
-from sklearn_synth._scoring import SCORING
+from sklearn_synth._frames import (
+    column_names,
+    count_rows,
+    read_table,
+    take_column,
+)
+from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
+from sklearn_synth._scoring import SCORING, Scorer
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import (
     COUNT,
@@ -22,21 +24,23 @@ from sklearn_synth._validation import (
     check_labels,
     check_size,
 )
-from sklearn_synth.auditing._damage import Trial, damage
-from sklearn_synth.auditing._examples import Example, pick_examples
-from sklearn_synth.auditing._faults import list_trials
-from sklearn_synth.auditing._interval import DropInterval
-from sklearn_synth.auditing._model import AuditedModel, Draw, describe_error, differ
+from sklearn_synth.auditing._faults import ALL, list_trials
+from sklearn_synth.auditing._measuring import Yardstick
+from sklearn_synth.auditing._model import AuditedModel
+from sklearn_synth.auditing._reading import read_models
 from sklearn_synth.auditing._result import Audit
+from sklearn_synth.auditing._trials import Setup, quietly, run_trials
 
 
 @validate_params(
     {
-        "model": [HasMethods(["predict"])],
+        "model": [HasMethods(["predict"]), callable, Mapping],
         "X": DATA,
         "y": ["array-like"],
         "corruptors": [StrOptions({"auto"}), list, tuple, Mapping, HasMethods(["fit"])],
         "scoring": SCORING,
+        "sample_weight": ["array-like", None],
+        "by": [str, Integral, "array-like", None],
         "n_repeats": [COUNT],
         "n_jobs": [Integral, None],
         "random_state": RANDOM_STATE,
@@ -49,6 +53,8 @@ def audit(
     *,
     corruptors: Any = "auto",
     scoring: Any = None,
+    sample_weight: Any = None,
+    by: Any = None,
     n_repeats: int = 5,
     n_jobs: int | None = None,
     random_state: RandomStateLike = None,
@@ -60,22 +66,29 @@ def audit(
 
     Parameters
     ----------
-    model : object with ``predict``
-        A fitted estimator or pipeline, or anything else that predicts labels, numbers
-        or the probabilities of the classes.
+    model : object with ``predict``, function of X, or dict of str to those
+        A fitted estimator or pipeline, or anything else that predicts labels, numbers,
+        probabilities or logits. The models of a dict all meet the same damage.
     X : DataFrame or array-like of shape (n_samples, n_features)
         Clean rows that the model was not trained on.
     y : array-like of shape (n_samples,) or (n_samples, n_outputs)
         Their targets.
     corruptors : "auto", or a list or dict of corruptors, default="auto"
-        "auto" tries the faults that suit each column's type, at a mild and a severe
-        level, on each column in turn and on all together. Your own take their place,
-        and are tried column by column too unless they name their ``columns``. An entry
-        may be a chain, or any transformer. ``apply_to`` is ignored.
+        "auto" tries the faults that suit each column's type, on each column in turn and
+        on all together. Your own take their place, unless "auto" is among them. They
+        are tried column by column too unless they name their ``columns``. An entry may
+        be a chain, or any transformer. ``apply_to`` is ignored.
     scoring : str or callable, default=None
-        A scikit-learn scorer. The default is accuracy for classes and R² for numbers.
+        A scikit-learn scorer. The default is the ``scoring`` of a fitted search.
+        Otherwise it is ROC AUC for a classifier that gives scores, balanced accuracy
+        for one that gives only labels, and R² for numbers.
+    sample_weight : array-like of shape (n_samples,), default=None
+        The weight of each row in every score.
+    by : column name or array-like of shape (n_samples,), default=None
+        Groups of rows, such as regions, that each get findings of their own beside
+        those for all rows. The damage is still learned from all rows.
     n_repeats : int, default=5
-        How often each damage is drawn.
+        How often each random damage is drawn.
     n_jobs : int, default=None
         The number of parallel jobs. It does not affect the result.
     random_state : int, RandomState, Generator or None, default=None
@@ -105,25 +118,28 @@ def audit(
     ['(all)', 'petal width (cm)']
     """
     X, y = _check_rows(X, y)
+    weights, groups = _check_weights(sample_weight, X), _find_groups(by, X)
     check_size("The damaged copies of X", n_repeats, *X.shape)
     seed = resolve_seed(random_state)
-    audited = AuditedModel(model, X, y, scoring)
+    reading = read_models(model, X, y, scoring)
     trials = list_trials(corruptors, X)
-    interval = DropInterval(audited, derive_generator(seed, "groups"))
-    shared = _Shared(audited, interval, n_repeats, seed)
-    audited.is_row_wise = audited.is_row_wise and _stays_row_wise(shared, trials)
-    results = run_tasks(_run_trial, shared, trials, len(trials), n_jobs, "Audit")
-    rows = [
-        {"corruptor": trial.name, "column": trial.column, "level": trial.level}
-        | measures._asdict()
-        for trial, (measures, _) in zip(trials, results, strict=True)
-    ]
-    findings = pd.DataFrame(rows).sort_values(
-        "drop", ascending=False, na_position="first", kind="stable"
-    )
-    notes = [(trials[i].phrase, results[i][1]) for i in findings.index]
-    findings = findings.reset_index(drop=True)
-    return Audit(findings, audited.baseline, audited.scorer.name, len(y), notes)
+    sticks: dict[str, dict[Any, Yardstick]] = {}  # by model and group
+    clean = []
+    for name, (estimator, target) in reading.models.items():
+        with quietly():
+            audited = AuditedModel(estimator, X, target, weights, reading.scorer)
+            sticks[name] = {g: _yardstick(audited, g, groups[g], seed) for g in groups}
+            whole = {"model": name, **_against_chance(audited, reading.plain)}
+        for group, stick in sticks[name].items():
+            own = {
+                "group": group,
+                "n_samples": len(stick.rows),
+                "baseline": stick.baseline,
+            }
+            clean.append(whole | own)
+    setup = Setup(X, sticks, reading.decisions, n_repeats, seed)
+    labels = ["model"] * isinstance(model, Mapping) + ["group"] * (by is not None)
+    return Audit(run_trials(setup, trials, n_jobs), clean, labels, reading)
 
 
 def _check_rows(X: Any, y: Any) -> tuple[Any, np.ndarray]:
@@ -145,58 +161,68 @@ def _check_rows(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     return indexable(X)[0], np.asarray(check_labels(y, "y"))
 
 
-class _Measures(NamedTuple):
-    """The columns of the findings that a trial fills in."""
-
-    score: float = np.nan
-    drop: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
-    changed: float = np.nan
-    error: str | None = None
-
-
-class _Shared(NamedTuple):
-    model: AuditedModel
-    interval: DropInterval
-    n_repeats: int
-    seed: int
+def _check_length(values: Any, name: str, X: Any) -> None:
+    if np.shape(values) != X.shape[:1]:
+        raise ValueError(
+            f"{name} must have one value for each of the {X.shape[0]:,} rows of X, and "
+            f"has the shape {np.shape(values)}."
+        )
+    has_index = isinstance(values, pd.Series) and isinstance(
+        X, pd.DataFrame | pd.Series
+    )
+    if has_index and not values.index.equals(X.index):
+        raise ValueError(
+            f"{name} has another index than X. Pass {name}.loc[X.index] to match the "
+            f"rows by their labels, or {name}.to_numpy() to match them in order."
+        )
 
 
-def _stays_row_wise(shared: _Shared, trials: list[Trial]) -> bool:
-    """Check on the widest trial of each fault that rows can be predicted apart."""
-    for trial in {trial.name: trial for trial in trials}.values():
-        X = damage(trial, shared.model.X, shared.seed, 0).X
-        with warnings.catch_warnings(action="ignore"), suppress(Exception):
-            if not shared.model.predicts_row_wise(X):
-                return False
-    return True
+def _check_weights(weights: Any, X: Any) -> np.ndarray | None:
+    if weights is None:
+        return None
+    _check_length(weights, "sample_weight", X)
+    options = {"ensure_2d": False, "ensure_non_negative": True, "dtype": float}
+    return check_array(weights, input_name="sample_weight", **options)
 
 
-def _run_trial(shared: _Shared, trial: Trial) -> tuple[_Measures, list[Example]]:
-    """Return the measures of one trial, and examples of its damage."""
-    model = shared.model
-    damaged = [damage(trial, model.X, shared.seed, i) for i in range(shared.n_repeats)]
-    # A warning about a new category is no crash, whatever the user's filters say.
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            outputs = model.outputs(damaged)
-            draws = [(d.X, o) for d, o in zip(damaged, outputs, strict=True)]
-            scores = [_score(model, draw) for draw in draws]
-        except Exception as error:
-            examples = pick_examples(model, *damaged[0], None)
-            return _Measures(error=describe_error(error)), examples
-    examples = pick_examples(model, *damaged[0], outputs[0]["predict"])
-    drop = float(np.mean(model.baseline - np.array(scores)))
-    is_unmoved = all(map(model.is_unmoved, outputs))
-    half = 0.0 if is_unmoved else shared.interval.half_width(draws, scores)
-    changed = np.mean([differ(model.clean["predict"], o["predict"]) for o in outputs])
-    score = model.baseline - drop
-    return _Measures(score, drop, drop - half, drop + half, float(changed)), examples
+def _find_groups(by: Any, X: Any) -> dict[Any, np.ndarray]:
+    """Return the positions of all rows, and of those of each group."""
+    groups = {ALL: np.arange(X.shape[0])}
+    if by is None:
+        return groups
+    if np.ndim(by) == 0:
+        if by not in (names := list(column_names(X))):
+            raise ValueError(f"by={by!r} is not among the columns of X, {names[:20]}.")
+        by = np.ravel(take_column(X, names.index(by)))
+    _check_length(by, "by", X)
+    labels = pd.Series(np.asarray(by, dtype=object)).fillna("(missing)")
+    if (labels == ALL).any():
+        raise ValueError(f"by has a group named {ALL!r}, which stands for all rows.")
+    return groups | labels.groupby(labels).indices
 
 
-def _score(model: AuditedModel, draw: Draw) -> float:
-    score = model.baseline if model.is_unmoved(draw[1]) else model.score([draw])
-    if not np.isfinite(score):
-        raise ValueError(f"The score is {score}.")
-    return score
+def _yardstick(model: AuditedModel, group: Any, rows: Any, seed: int) -> Yardstick:
+    stick = Yardstick(model, rows, derive_seed(seed, "parts"))
+    if not np.isfinite(stick.baseline):
+        which = "the clean rows" if group == ALL else f"the group '{group}' of `by`"
+        raise ValueError(
+            f"The {model.scorer.name} of {which} is {stick.baseline}, so no drop can be "
+            f"measured. Its {len(rows)} rows are too few, or lack a class. Use more rows "
+            "or larger groups, or another scoring."
+        )
+    return stick
+
+
+def _against_chance(model: AuditedModel, plain: Scorer) -> dict[str, Any]:
+    """Return the score of a constant, and a scorer by which the model has no lead.
+
+    A constant may have a perfect recall, and a good quantile a poor R². So a lead by
+    the audit's scorer or by the `plain` one will do. But a classifier needs the plain
+    one, as any constant has the same ROC AUC. A NaN shows neither a lead nor a lag.
+    """
+    own, other = ((s.name, *model.chance(s)) for s in (model.scorer, plain))
+    scores, chances = np.transpose([own[1:], other[1:]])
+    leads = scores - chances - 1e-9 * np.abs(chances)
+    lags = leads <= 0
+    fails = (lags[1] and model.labels) or (lags.any() and not (leads > 0).any())
+    return {"chance": own[2], "no_lead": (own if lags[0] else other) if fails else None}

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from sklearn_synth.plotting._style import (
     add_grid,
     add_legend,
     drop_inner_labels,
-    get_axes,
     get_grid,
+    get_panels,
     in_words,
     ink,
     model_style,
@@ -179,39 +179,62 @@ def _measure_label(measure: str) -> str:
     return f"{label}\n(lower is better)" if is_loss else label
 
 
-def draw_audit(
-    worst: pd.DataFrame, top: int, scoring: str, baseline: float, ax: Any
-) -> Axes:
-    """Draw a bar for each column's worst finding, and name its fault at the right."""
-    worst, n_hidden = worst[:top], worst["crashes"][top:].map(bool).sum()
-    ax = get_axes(ax, (7.6, 1.4 + 0.36 * len(worst)))
-    places = np.arange(len(worst))
-    ax.barh(places, worst["drop"].fillna(0), 0.62, color=NEUTRAL)
-    ax.hlines(places, worst["low"], worst["high"], color=ink())
-    drops = worst["drop"][worst["low"] > 0]
-    if drops.max() > 100 * drops.min():  # one bar would hide all the others
-        ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(drops.min())))
-        ax.xaxis.get_major_locator().set_params(numticks=7)
+def draw_audit(summaries: Sequence[Any], top: int, ax: Any) -> Any:
+    """Draw a panel for each model, with a bar for each column's worst finding."""
+    charts = [summary.bars(top) for summary in summaries]
+    size = 7.6, sum(1.4 + 0.36 * len(bars) for bars in charts)
+    axes = get_panels(ax, len(charts), size, nrows=len(charts), sharex=True)
+    for panel, summary, bars in zip(axes, summaries, charts, strict=True):
+        _draw_bars(panel, bars, summary.number)
+        verb = "rise" if summary.is_loss else "drop"
+        change = f"{verb} from {summary.shown(summary.baseline)}"
+        score = summary.score[:1].upper() + summary.score[1:]
+        panel.set_xlabel(f"{score}: {change}, with 95% interval", **PLAIN)
+        panel.tick_params(labelbottom=True)
+        n_hidden = len(set(summary.crashes["column"]) - set(bars["column"]))
+        more = f" ({n_hidden} more columns have crashes)" if n_hidden else ""
+        set_title(
+            panel, f"{shorten(summary.name, 30)}: the worst fault in each column{more}"
+        )
+    return axes if len(axes) > 1 else axes[0]
+
+
+def _draw_bars(ax: Axes, bars: pd.DataFrame, number: Callable[[float], str]) -> None:
+    """Draw the bars with their intervals, and name each one's fault at the right."""
+    places, reach = np.arange(len(bars)), 1.3 * bars["length"].abs().max()
+    ax.barh(places, bars["length"], 0.62, color=NEUTRAL)
+    # An interval is that of the score's own drop, and would mislead beside another bar.
+    ends = (
+        bars[["low", "high"]].where(bars["length"] == bars["drop"]).clip(-reach, reach)
+    )
+    ax.hlines(places, ends["low"], ends["high"], color=ink())
     ax.axvline(0, color=ink(0.5), linewidth=0.8)
-    names = [c if isinstance(c, str) else f"Column {c}" for c in worst["column"]]
+    names = [c if isinstance(c, str) else f"Column {c}" for c in bars["column"]]
     ax.set_yticks(places, [shorten(name, 30) for name in names], **PLAIN)
-    ax.set_ylim(len(worst) - 0.4, -0.6)
-    beside = PLAIN | {"size": "small", "va": "center"}
-    beside["transform"] = ax.get_yaxis_transform()
-    for place, finding in enumerate(worst.itertuples()):
+    ax.set_ylim(len(bars) - 0.4, -0.6)
+    beside: dict[str, Any] = PLAIN | {"size": "small", "va": "center"}
+    for place, finding in enumerate(bars.itertuples()):
+        if finding.is_cut:
+            text = f"{number(finding.harm)} (cut short) "
+            ax.text(finding.length, place, text, ha="right", color="white", **beside)
         lines: list[tuple[str, Any]] = []
         if pd.isna(finding.error):
             cause = f"{finding.corruptor}, {finding.level}"
-            lines.append((cause if finding.drop > 0 else "no drop", ink()))
+            cause += " (decisions)" if finding.harm > finding.drop else ""
+            lines.append((cause if finding.harm > 0 else "no drop", ink()))
         if finding.crashes:
             lines.append((f"crashes: {', '.join(finding.crashes)}", DAMAGE))
         for i, (text, color) in enumerate(lines):
-            height = place + 0.42 * (i - (len(lines) - 1) / 2)
-            ax.text(1.02, height, shorten(text, 40), color=color, **beside)
+            height, outside = (
+                place + 0.42 * (i - (len(lines) - 1) / 2),
+                ax.get_yaxis_transform(),
+            )
+            ax.text(
+                1.02,
+                height,
+                shorten(text, 40),
+                color=color,
+                transform=outside,
+                **beside,
+            )
     add_grid(ax)
-    ax.set_xlabel(
-        f"{in_words(scoring)}: drop from {baseline:.3g}, with 95% interval", **PLAIN
-    )
-    more = f" ({n_hidden} more columns have crashes)" if n_hidden else ""
-    set_title(ax, f"The worst fault in each column{more}")
-    return ax

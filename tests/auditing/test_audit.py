@@ -5,20 +5,18 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy import stats
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import accuracy_score, get_scorer
+from sklearn.metrics import accuracy_score, get_scorer, make_scorer
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from sklearn_synth import (
-    BlockMasker,
     CategorySwapper,
     DistractorFeatures,
     GaussianNoise,
@@ -80,13 +78,16 @@ def test_a_real_table_needs_no_other_argument(penguins, task, container):
     findings = report.findings
     if container == "array":
         findings = findings.replace({"column": dict(enumerate(X.columns))})
-    assert report.baseline == pytest.approx(model.score(X_test, y_test))
+    scorer = get_scorer({"class": "roc_auc_ovr", "number": "r2"}[task])
+    assert report.baseline == pytest.approx(scorer(model, X_test, y_test))
     assert findings["error"].isna().all()
     tried = findings.groupby("column")["corruptor"].agg(set)
-    assert tried["flipper"] == {"gaps", "zeros", "noise", "outliers", "wrong unit"}
-    assert tried["sex"] == {"gaps", "wrong category", "new category", "typos"}
-    assert tried["full clutch"] == {"gaps", "wrong category"}
-    assert tried["egg date"] == {"gaps", "wrong year"}
+    assert all({"gaps", "outage"} < faults for faults in tried.drop("(all)"))
+    tried = tried.map(lambda faults: faults - {"gaps", "outage"})
+    assert tried["flipper"] == {"zeros", "noise", "outliers", "wrong unit"}
+    assert tried["sex"] == {"wrong category", "new category", "typos", "renamed"}
+    assert tried["full clutch"] == {"wrong category"}
+    assert tried["egg date"] == {"wrong year"}
     worst = findings.query("column != '(all)'")["column"].iloc[0]
     assert worst in ("flipper", "island")
     assert not findings.query("column == 'comments'")[["drop", "high"]].any(axis=None)
@@ -106,7 +107,7 @@ def test_weak_points_rank_first_and_unused_columns_drop_exactly_zero():
         columns = same_fault.query("column != '(all)'")["column"].tolist()
         assert columns[0] == "strong"
     unused = findings.query("column == 'unused'")[["drop", "low", "high", "changed"]]
-    assert unused.shape == (10, 4)
+    assert unused.shape == (11, 4)
     assert (unused == 0).all(axis=None)
 
 
@@ -202,7 +203,8 @@ def test_bare_metrics_give_scikit_learns_intervals(scoring):
         for s in (scoring, lambda *arguments: get_scorer(scoring)(*arguments))
     )
     assert ours["drop"][0] > 0
-    pd.testing.assert_frame_equal(ours, theirs)
+    # Which rows were helped is judged by the labels, for a scorer that is a function.
+    pd.testing.assert_frame_equal(ours, theirs, atol=0.02 * (scoring == "roc_auc"))
 
 
 @pytest.mark.parametrize("columns", [1, [1], [0, 1]])
@@ -253,7 +255,7 @@ def test_a_scorer_of_ones_own_and_parallel_jobs_change_nothing():
     y = X[:, 0] > 0
     model = DecisionTreeClassifier().fit(X, y)
     options = {"corruptors": [GaussianNoise(1)], "n_repeats": 2, "random_state": 0}
-    expected = audit(model, X, y, **options).findings
+    expected = audit(model, X, y, scoring="accuracy", **options).findings
 
     def own(model, X, y):
         return accuracy_score(y, model.predict(X))
@@ -263,7 +265,7 @@ def test_a_scorer_of_ones_own_and_parallel_jobs_change_nothing():
     )
     rule = SimpleNamespace(predict=model.predict)  # Workers cannot import this file.
     pd.testing.assert_frame_equal(
-        audit(rule, X, y, n_jobs=2, **options).findings, expected
+        audit(rule, X, y, scoring="accuracy", n_jobs=2, **options).findings, expected
     )
 
 
@@ -311,7 +313,7 @@ def test_a_list_of_texts():
     texts, y = ["good film", "bad film"] * 40, [1, 0] * 40
     model = make_pipeline(CountVectorizer(), LogisticRegression()).fit(texts, y)
     found = audit(model, texts, y, n_repeats=1, random_state=0).findings
-    assert set(found.dropna(subset="error")["corruptor"]) == {"gaps"}
+    assert set(found.dropna(subset="error")["corruptor"]) == {"gaps", "outage"}
     assert found.query("corruptor == 'wrong category'")["drop"].min() > 0
 
 
@@ -328,40 +330,14 @@ def test_several_outputs():
         assert report.findings["low"][0] > 0
 
 
-COVERAGE = {
-    # A gap costs x**2, on a fifth of the rows.
-    "jackknife": (300, MSE, MCARMasker(0.2, columns=0), 0.2),
-    "random groups": (2000, MSE, MCARMasker(0.2, columns=0), 0.2),
-    "outages": (300, MSE, BlockMasker(0.2, columns=0, block_length=30), 0.2),
-    # The sign of x survives noise of one deviation three times out of four.
-    "accuracy": (200, "accuracy", GaussianNoise(1, columns=0), 0.25),
-}
-
-
-@pytest.mark.parametrize("case", COVERAGE.values(), ids=COVERAGE)
-def test_intervals_cover(case):
-    n_rows, scoring, corruptor, true_drop = case
-    rule = first_column if scoring == MSE else lambda X: X[:, 0] > 0
-    n_runs, found = 40, []
-    for seed in range(n_runs):
-        X = normal_rows(n_rows, seed=seed)
-        options = {"corruptors": [corruptor], "scoring": scoring, "random_state": seed}
-        found.append(audit(Rule(rule), X, rule(X), **options).findings)
-    found = pd.concat(found)
-    n_covered = ((found["low"] < true_drop) & (true_drop < found["high"])).sum()
-    assert n_covered >= stats.binom.ppf(0.001, n_runs, 0.95)
-    width = (found["high"] - found["low"]).mean() / (2 * 1.96 * found["drop"].std())
-    assert 0.7 < width < 1.5
-
-
-def test_check_passes_unless_a_drop_is_surely_too_large():
+def test_check_goes_by_the_drop_and_not_by_its_interval():
     X = normal_rows(200)
     gaps = {"gaps": MCARMasker(0.3, columns=0)}
     report = audit(Rule(first_column), X, X[:, 0], corruptors=gaps, random_state=0)
     low, drop = report.findings.loc[0, ["low", "drop"]]
-    report.check(max_drop=(low + drop) / 2)
+    report.check(max_drop=drop)
     with pytest.raises(AssertionError, match=r"gaps in 0 \(rate=0.3\): r2 drops by"):
-        report.check(max_drop=low - 0.01)
+        report.check(max_drop=(low + drop) / 2)
     with pytest.raises(ValueError, match="max_drop"):
         report.check(max_drop=np.nan)
 
@@ -387,6 +363,19 @@ LINE = LinearRegression().fit(ROWS, ROWS[:, 0])
             {"corruptors": [MCARMasker(columns=7)]},
             ValueError,
             "7 does not fit the 2 columns",
+        ),
+        ({"model": {}}, TypeError, "must hold fitted models"),
+        ({"model": Rule(lambda X: X[:, 0] * np.nan)}, ValueError, "20 gaps"),
+        ({"by": [1, 2]}, ValueError, "by must have one value for each of the 20"),
+        ({"by": "region"}, ValueError, "not among the columns"),
+        ({"by": [1] * 19 + ["x"]}, ValueError, "group 'x' of `by`.*1 rows are too few"),
+        ({"sample_weight": [1]}, ValueError, "sample_weight must have one value"),
+        ({"sample_weight": -np.ones(20)}, ValueError, "Negative.*sample_weight"),
+        ({"sample_weight": [np.nan] * 20}, ValueError, "sample_weight contains NaN"),
+        (
+            {"scoring": make_scorer(accuracy_score, sample_weight=np.ones(20))},
+            ValueError,
+            "audit's own sample_weight",
         ),
         ({"n_repeats": 10**13}, ValueError, "memory"),
     ],

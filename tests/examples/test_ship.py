@@ -48,12 +48,24 @@ def test_drift(run_example):
 
 def test_audit(run_example):
     _, found = run_example("ship/plot_audit.py")
-    assert found["report"].baseline == pytest.approx(0.99, abs=0.005)
+    assert found["report"].baseline > 0.999
     findings = found["report"].findings.query("column != '(all)'")
     crashes = findings.dropna(subset="error")
     assert set(crashes["column"]) == {"island"}
-    assert set(crashes["corruptor"]) == {"gaps", "new category", "typos"}
+    assert set(crashes["corruptor"]) == {
+        "gaps",
+        "outage",
+        "new category",
+        "typos",
+        "renamed",
+    }
     worst = findings.groupby("column")["drop"].max()
     assert worst[["bill length", "bill depth", "mass"]].min() > 0.1
     assert worst[["flipper", "sex"]].tolist() == [0, 0]
-    assert found["mended"].findings["error"].isna().all()
+    gains = found["gains"].reset_index()
+    assert set(gains["crashed"].dropna()) == {"old"}
+    assert set(gains["corruptor"][:5]) == {"outliers", "wrong unit", "zeros"}
+    assert (gains["low"][:5] > 0.1).all()
+    assert (
+        found["both"].findings.query("model == 'new'")["corruptor"].iloc[0] == "outage"
+    )
