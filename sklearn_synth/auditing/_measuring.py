@@ -27,7 +27,7 @@ _LARGE = 2000
 _LARGE_CLASS = 200
 # A wrong unit gives errors with a heavy tail. So a harm that was not seen may be this
 # many times the largest one that was.
-_UNSEEN = 3
+_UNSEEN = 4
 
 
 class Evidence(NamedTuple):

@@ -53,6 +53,13 @@ class AuditedModel:
                 scores[i] = scorer(predictions, self.weights)
         return scores
 
+    def is_constant(self) -> bool:
+        """Tell whether all that the scorer sees is the same for every row."""
+        if self.keeps_X and is_classifier(self.model):
+            return False  # The scorer may read scores, of which we know nothing.
+        output = self.clean[self._methods[0] if self._methods else "predict"]
+        return bool((output == output[0]).all())
+
     def check_shortcuts(self, X: Any) -> None:
         """Give them up unless a shuffled third of the rows get the same outputs alone.
 
@@ -110,6 +117,8 @@ class AuditedModel:
             outputs["predict"] = np.asarray(predictions.get("predict"))
         if any(pd.isna(output).any() for output in outputs.values()):
             raise ValueError("The model predicts missing values.")
+        if outputs["predict"].dtype.kind == "f" and np.isinf(outputs["predict"]).any():
+            raise ValueError("The model predicts infinity.")
         return outputs
 
     def _labels(self, X: Any, scores: np.ndarray) -> np.ndarray:
@@ -150,8 +159,8 @@ def differ(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     if old.shape != new.shape:
         raise ValueError(f"The model returned the shape {new.shape} for {old.shape}.")
     if old.dtype.kind == new.dtype.kind == "f":
-        tolerance = np.finfo(old.dtype).eps ** 0.8 * np.abs(old).max(initial=0)
-        cells = ~np.isclose(old, new, rtol=0, atol=np.nan_to_num(tolerance, posinf=0))
+        share, usual = np.finfo(old.dtype).eps ** 0.8, np.median(np.abs(old))
+        cells = ~np.isclose(new, old, share, np.nan_to_num(share * usual, posinf=0))
     else:
         cells = old != new
     return cells.any(axis=tuple(range(1, cells.ndim)))

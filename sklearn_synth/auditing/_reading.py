@@ -18,6 +18,8 @@ from sklearn_synth._frames import are_whole, holds_classes
 from sklearn_synth._metrics import bare_score
 from sklearn_synth._scoring import Predictions, Scorer, make_scorers
 
+_RANKING = metrics.roc_auc_score, metrics.average_precision_score
+
 
 class Reading(NamedTuple):
     """The models of an audit, and what it scores them by."""
@@ -44,8 +46,7 @@ def read_models(model: Any, X: Any, y: np.ndarray, scoring: Any) -> Reading:
     plain = _plain_scorer(estimators, y, classes) or scorer
     plain = plain or make_scorers(None, estimators)[0]
     scorer, positive = _with_positive_class(scorer or plain, classes)
-    ranks = _auc, metrics.roc_auc_score, metrics.average_precision_score
-    is_blind = scoring is None and has_classes and scorer.function in ranks
+    is_blind = scoring is None and has_classes and scorer.function in (*_RANKING, _auc)
     decisions = Scorer("balanced_accuracy") if is_blind else None
     return Reading(models, scorer, plain, decisions, positive)
 
@@ -201,7 +202,19 @@ def _as_estimator(
     totals = output.reshape(len(output), -1).sum(axis=1, dtype=float)
     sums_to_one = n_columns == 1 or np.allclose(totals, 1, atol=0.01)  # as float16 does
     are_chances = sums_to_one and output.min() >= 0 and output.max() <= 1
+    if n_columns == 1 and not are_chances and function not in _RANKING:
+        _check_logits(totals, np.mean(labels == classes[1]))
     return (ProbabilityModel if are_chances else LogitModel)(model, classes), labels
+
+
+def _check_logits(scores: np.ndarray, share: float) -> None:
+    """Refuse what looks like percentages, or like a straight line through 0 and 1."""
+    is_linear = abs(scores.mean() - share) < 0.1 and np.abs(scores - 0.5).max() < 2
+    if is_linear or scores.min() >= 0:
+        _ask(
+            f"its scores, from {scores.min():.3g} to {scores.max():.3g}, are no "
+            "probabilities, and seem to be no logits"
+        )
 
 
 def _is_one_hot(y: np.ndarray) -> bool:
@@ -211,7 +224,8 @@ def _is_one_hot(y: np.ndarray) -> bool:
 def _ask(doubt: str) -> None:
     raise ValueError(
         f"audit cannot tell how to read what the model predicts: {doubt}. Pass a "
-        "scoring that says it, such as 'r2' or 'balanced_accuracy'."
+        "scoring that needs no guess, such as 'r2', 'accuracy' or 'roc_auc', or have "
+        "the model give probabilities."
     )
 
 

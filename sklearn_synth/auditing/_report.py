@@ -45,7 +45,7 @@ class Summary:
             measured.drop_duplicates("group"), "left", "group"
         )
         if max_drop is None:
-            measured = self._whole[self._whole["trial"].map(Trial.is_everyday).eq(True)]
+            measured = measured[measured["trial"].map(Trial.is_everyday).eq(True)]
         limit = _BEARABLE * self._lead if max_drop is None else max_drop
         self.too_large = measured[measured["harm"] > limit]
         self.failures = pd.concat([self.crashes, self.too_large])
@@ -82,8 +82,10 @@ class Summary:
     def leading(self) -> pd.DataFrame:
         """Return a finding for each of a few columns, those that fail it first."""
         parts = self.too_large, self._whole[self._whole["harm"] > 0]
-        # "(all)" says less about what to fix than any one column.
-        found = pd.concat(p.iloc[np.lexsort([p["column"] == ALL])] for p in parts)
+        # One column comes before "(all)", and all rows before a group.
+        found = pd.concat(
+            p.iloc[np.lexsort([p["group"] != ALL, p["column"] == ALL])] for p in parts
+        )
         return found.drop_duplicates("column")[:_N_LEADING]
 
     def causes(self) -> list[pd.DataFrame]:

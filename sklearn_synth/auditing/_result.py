@@ -91,9 +91,9 @@ class Audit:
         whole = self._clean.drop_duplicates("model").set_index("model")
         scores = whole if "model" in labels else whole.iloc[0]
         self.baseline, self.chance = scores["baseline"], scores["chance"]
-        self.n_samples = clean[0]["n_samples"]
+        self.n_samples = clean[0]["size"]
 
-    @validate_params({"max_drop": [NON_NEGATIVE], "model": [str, None]})
+    @validate_params({"max_drop": [NON_NEGATIVE]})
     def check(self, max_drop: float, *, model: str | None = None) -> None:
         """Assert that the model is sound, as a test or a gate before shipping it.
 
@@ -193,7 +193,8 @@ class Audit:
             Where to write. If None, the page is returned.
         examples : bool, default=True
             Whether to show rows before and after damage, and the model's error
-            messages. Both can hold cells of X.
+            messages. Both can hold cells of X. The names of columns and groups always
+            show.
         max_drop : float, default=None
             If given, the verdict is that of :meth:`check`. By default a drop counts
             against the model if a mild fault, or one of your own, costs it a tenth of
@@ -218,7 +219,7 @@ class Audit:
 
     def _summaries(self, model: Any = None, max_drop: Any = None) -> list[Summary]:
         names = list(self._clean["model"].unique())
-        if model is not None and model not in names:
+        if model is not None and (model := str(model)) not in names:
             raise ValueError(f"There is no model {model!r}; the models are {names}.")
         return [Summary(self, n, max_drop) for n in names if model in (None, n)]
 

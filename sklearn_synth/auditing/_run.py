@@ -8,14 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array, indexable
 
-from sklearn_synth._frames import (
-    column_names,
-    count_rows,
-    read_table,
-    take_column,
-)
+from sklearn_synth._frames import column_names, count_rows, read_table, take_column
 from sklearn_synth._random import RandomStateLike, derive_seed, resolve_seed
-from sklearn_synth._scoring import SCORING, Scorer
+from sklearn_synth._scoring import SCORING, Scorer, explained
 from sklearn_synth._sklearn import HasMethods, StrOptions, validate_params
 from sklearn_synth._validation import (
     COUNT,
@@ -131,12 +126,8 @@ def audit(
             sticks[name] = {g: _yardstick(audited, g, groups[g], seed) for g in groups}
             whole = {"model": name, **_against_chance(audited, reading.plain)}
         for group, stick in sticks[name].items():
-            own = {
-                "group": group,
-                "n_samples": len(stick.rows),
-                "baseline": stick.baseline,
-            }
-            clean.append(whole | own)
+            size, baseline = len(stick.rows), stick.baseline
+            clean.append(whole | {"group": group, "size": size, "baseline": baseline})
     setup = Setup(X, sticks, reading.decisions, n_repeats, seed)
     labels = ["model"] * isinstance(model, Mapping) + ["group"] * (by is not None)
     return Audit(run_trials(setup, trials, n_jobs), clean, labels, reading)
@@ -167,10 +158,8 @@ def _check_length(values: Any, name: str, X: Any) -> None:
             f"{name} must have one value for each of the {X.shape[0]:,} rows of X, and "
             f"has the shape {np.shape(values)}."
         )
-    has_index = isinstance(values, pd.Series) and isinstance(
-        X, pd.DataFrame | pd.Series
-    )
-    if has_index and not values.index.equals(X.index):
+    indexed = [v for v in (values, X) if isinstance(v, pd.DataFrame | pd.Series)]
+    if len(indexed) == 2 and not values.index.equals(X.index):
         raise ValueError(
             f"{name} has another index than X. Pass {name}.loc[X.index] to match the "
             f"rows by their labels, or {name}.to_numpy() to match them in order."
@@ -202,13 +191,14 @@ def _find_groups(by: Any, X: Any) -> dict[Any, np.ndarray]:
 
 
 def _yardstick(model: AuditedModel, group: Any, rows: Any, seed: int) -> Yardstick:
-    stick = Yardstick(model, rows, derive_seed(seed, "parts"))
+    which = "the clean rows" if group == ALL else f"the group '{group}' of `by`"
+    with explained(f"The audit could not score {which}"):
+        stick = Yardstick(model, rows, derive_seed(seed, "parts"))
     if not np.isfinite(stick.baseline):
-        which = "the clean rows" if group == ALL else f"the group '{group}' of `by`"
         raise ValueError(
-            f"The {model.scorer.name} of {which} is {stick.baseline}, so no drop can be "
-            f"measured. Its {len(rows)} rows are too few, or lack a class. Use more rows "
-            "or larger groups, or another scoring."
+            f"The {model.scorer.name} of {which} is {stick.baseline}, so no drop can "
+            f"be measured. Its {len(rows)} rows are too few, or lack a class. Use more "
+            "rows or larger groups, or another scoring."
         )
     return stick
 
@@ -221,6 +211,8 @@ def _against_chance(model: AuditedModel, plain: Scorer) -> dict[str, Any]:
     one, as any constant has the same ROC AUC. A NaN shows neither a lead nor a lag.
     """
     own, other = ((s.name, *model.chance(s)) for s in (model.scorer, plain))
+    if model.is_constant():  # It may be a better constant than the mean.
+        return {"chance": own[2], "no_lead": (own[0], own[1], own[1])}
     scores, chances = np.transpose([own[1:], other[1:]])
     leads = scores - chances - 1e-9 * np.abs(chances)
     lags = leads <= 0

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +46,8 @@ def run_trials(setup: Setup, trials: list[Trial], n_jobs: int | None) -> list[di
         for sticks in setup.sticks.values():
             with quietly():
                 sticks[ALL].model.check_shortcuts(damaged)
-    faults = groupby(enumerate(trials), lambda t: (t[1].name, t[1].own, t[1].column))
+    key = attrgetter("name", "own", "column", "position")
+    faults = groupby(enumerate(trials), lambda numbered: key(numbered[1]))
     tasks = [dict(levels) for _, levels in faults]
     done = run_tasks(_run_levels, setup, tasks, len(tasks), n_jobs, "Audit")
     return list(chain.from_iterable(done))
@@ -134,7 +136,6 @@ def _examples(
             j = own + (draw.position or 0)
             cells.append((names[j], cell_at(X, i, j), cell_at(draw.cells, i, own)))
         after = "a crash" if predicted is None else predicted[i]
-        examples.append(
-            (labels[i], cells, model.y[i], model.clean["predict"][i], after)
-        )
+        before = model.clean["predict"][i]
+        examples.append((labels[i], cells, model.y[i], before, after))
     return examples

@@ -204,15 +204,15 @@ def _draw_bars(ax: Axes, bars: pd.DataFrame, number: Callable[[float], str]) -> 
     places, reach = np.arange(len(bars)), 1.3 * bars["length"].abs().max()
     ax.barh(places, bars["length"], 0.62, color=NEUTRAL)
     # An interval is that of the score's own drop, and would mislead beside another bar.
-    ends = (
-        bars[["low", "high"]].where(bars["length"] == bars["drop"]).clip(-reach, reach)
-    )
+    ends = bars[["low", "high"]].clip(-reach, reach)
+    ends = ends.where(bars["length"] == bars["drop"])
     ax.hlines(places, ends["low"], ends["high"], color=ink())
     ax.axvline(0, color=ink(0.5), linewidth=0.8)
     names = [c if isinstance(c, str) else f"Column {c}" for c in bars["column"]]
     ax.set_yticks(places, [shorten(name, 30) for name in names], **PLAIN)
     ax.set_ylim(len(bars) - 0.4, -0.6)
     beside: dict[str, Any] = PLAIN | {"size": "small", "va": "center"}
+    outside: Any = beside | {"transform": ax.get_yaxis_transform()}
     for place, finding in enumerate(bars.itertuples()):
         if finding.is_cut:
             text = f"{number(finding.harm)} (cut short) "
@@ -225,16 +225,6 @@ def _draw_bars(ax: Axes, bars: pd.DataFrame, number: Callable[[float], str]) -> 
         if finding.crashes:
             lines.append((f"crashes: {', '.join(finding.crashes)}", DAMAGE))
         for i, (text, color) in enumerate(lines):
-            height, outside = (
-                place + 0.42 * (i - (len(lines) - 1) / 2),
-                ax.get_yaxis_transform(),
-            )
-            ax.text(
-                1.02,
-                height,
-                shorten(text, 40),
-                color=color,
-                transform=outside,
-                **beside,
-            )
+            spot = 1.02, place + 0.42 * (i - (len(lines) - 1) / 2)
+            ax.text(*spot, shorten(text, 40), color=color, **outside)
     add_grid(ax)

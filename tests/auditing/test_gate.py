@@ -235,6 +235,8 @@ def test_the_scorer_decides_how_bare_numbers_are_read():
     [
         (lambda X: np.arange(len(X)) % 30, np.arange(600) % 30, None, "Pass a scoring"),
         (lambda X: X[:, 0], np.array(list("abc"))[CODES], None, "Pass a scoring"),
+        (lambda X: 100 * expit(LOGITS), y, None, "seem to be no logits"),
+        (lambda X: Ridge().fit(X, y).predict(X), y, "accuracy", "seem to be no logits"),
         (three, np.where(y, "a", "c"), None, "classes_"),
         (
             lambda X: expit(X[:, 0]),
@@ -348,3 +350,49 @@ def test_models_meet_the_same_damage_and_are_compared_in_pairs():
     assert len(report.plot()) == 3
     with pytest.raises(ValueError, match="no model 'newer'"):
         report.compare("newer", "old")
+
+
+def test_a_model_that_has_collapsed_to_a_constant_fails():
+    never = FixedThresholdClassifier(MODEL, threshold=1.1).fit(X, y)
+    fails(run(never, scoring="recall"), "no better than chance")
+    median = {"y": np.exp(LOGITS), "scoring": "neg_mean_absolute_error"}
+    fails(run(lambda X: np.ones(len(X)), **median), "no better than chance")
+
+
+def test_an_infinite_prediction_fails_under_a_scorer_that_bears_it():
+    def model(X):
+        return np.where(abs(X[:, 0]) > 20, np.inf, X[:, 0])
+
+    near = metrics.make_scorer(lambda y, predicted: np.mean(abs(y - predicted) < 0.1))
+    report = run(model, y=X[:, 0], corruptors=UnitError(0.01, columns=0), scoring=near)
+    fails(report, "predicts infinity")
+
+
+def test_one_huge_prediction_hides_no_change_in_the_others():
+    def model(X):
+        return np.exp(10 * X[:, 0]).astype("float32")
+
+    options = {"corruptors": SHIFT, "scoring": "neg_median_absolute_error"}
+    drop = run(model, y=model(X), **options).findings["drop"].item()
+    assert drop == pytest.approx(np.median(model(X + 1) - model(X)), rel=1e-3)
+
+
+def test_a_group_that_suffers_alone_decides_the_verdict():
+    table = np.column_stack([X[:, :2], np.arange(600) < 12])
+
+    def model(X):
+        return X[:, 0] + X[:, 1] * X[:, 2]
+
+    report = run(model, table, model(table), GaussianNoise(1, columns=1), by=2)
+    assert "Do not ship yet" in report.to_html()
+    assert "for the group" in report.to_html()
+
+
+def test_columns_of_one_name_are_damaged_one_by_one():
+    def model(X):
+        return X.iloc[:, 1].fillna(0)
+
+    table = pd.DataFrame(X[:, :2], columns=["a", "a"])
+    found = run(model, table, X[:, 1], "auto", n_repeats=1).findings
+    drops = found.query("corruptor == 'outage'")["drop"]
+    assert drops.tolist() == pytest.approx([1, 0], abs=0.01)

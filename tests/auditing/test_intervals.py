@@ -67,7 +67,8 @@ def test_intervals_cover(case):
     assert (found["low"] >= 0).all()  # These losses can only grow.
     assert (found["high"] > found["low"]).all()
     width = (found["high"] - found["low"]).mean() / (2 * 1.96 * found["drop"].std())
-    assert 0.7 < width < (2.5 if case[4].get_params().get("rate") else 1.5)
+    # Where few rows are hit, an interval leaves room for a far larger harm.
+    assert 0.7 < width < (3 if hasattr(corruptor, "rate") else 1.5)
 
 
 def test_a_sum_has_alike_intervals_on_either_side_of_two_thousand_rows():
