@@ -465,6 +465,7 @@ def test_old_workers_store_no_old_scores(tmp_path, monkeypatch, modules):
         scores = study(tmp_path, metrics=[code.metric], n_repeats=3, **options)
         return set(scores["metric"])
 
+    get_reusable_executor().shutdown()  # Workers of other tests lack the new sys.path.
     source = "import os\ndef metric(run): return {} + int(os.environ['STUDY_K'])"
     monkeypatch.setenv("STUDY_K", "0")
     code = modules("study_code", source.format(1))
