@@ -184,7 +184,7 @@ def _find_groups(by: Any, X: Any) -> dict[Any, np.ndarray]:
             raise ValueError(f"by={by!r} is not among the columns of X, {names[:20]}.")
         by = np.ravel(take_column(X, names.index(by)))
     _check_length(by, "by", X)
-    labels = pd.Series(np.asarray(by, dtype=object)).fillna("(missing)")
+    labels = pd.Series(np.where(pd.isna(by), "(missing)", np.asarray(by, dtype=object)))
     if (labels == ALL).any():
         raise ValueError(f"by has a group named {ALL!r}, which stands for all rows.")
     return groups | labels.groupby(labels).indices
