@@ -71,7 +71,7 @@ def test_a_score_of_nan_fails():
 
 @pytest.mark.parametrize("tuned_by", [None, "roc_auc", "average_precision"])
 def test_a_shift_of_all_scores_fails_by_the_decisions(tuned_by):
-    model = GridSearchCV(MODEL, {"C": [1]}, scoring=tuned_by, cv=2).fit(X, y)
+    model = GridSearchCV(MODEL, {"tol": [1e-4]}, scoring=tuned_by, cv=2).fit(X, y)
     report = run(model, corruptors=SHIFT)
     (finding,) = report.findings.itertuples()
     before, after = (
@@ -171,7 +171,9 @@ def test_the_main_column_of_an_imbalanced_table_leads():
     ],
 )
 def test_a_search_is_audited_by_its_own_scorer(options):
-    model = make_pipeline(GridSearchCV(MODEL, {"C": [1]}, cv=2, **options)).fit(X, y)
+    model = make_pipeline(GridSearchCV(MODEL, {"tol": [1e-4]}, cv=2, **options)).fit(
+        X, y
+    )
     report = run(model)
     assert (report.scoring, report.baseline) == ("f1_macro", model.score(X, y))
 
